@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.30)
+project(Kestrel VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -fno-math-errno)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+enable_testing()
+
+add_subdirectory(core)
+add_subdirectory(widgets)
+add_subdirectory(app)
+add_subdirectory(tests)

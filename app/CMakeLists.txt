@@ -1,0 +1,12 @@
+kestrel_library(kestrel_app QT PUBLIC kestrel_widgets PRIVATE CLI11::CLI11 indicators::indicators)
+target_compile_definitions(kestrel_app PRIVATE KESTREL_VERSION="${PROJECT_VERSION}")
+
+add_executable(kestrel main.cpp)
+target_link_libraries(kestrel PRIVATE kestrel_app kestrel_widgets_grasp)
+set_target_properties(kestrel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# The samples lie where an installed program would find them.
+file(GLOB samples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/projects/*/*.*)
+foreach(file ${samples})
+    configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/share/kestrel/${file} COPYONLY)
+endforeach()

@@ -1,0 +1,138 @@
+#include "app/command_line.h"
+
+#include "app/commands.h"
+#include "app/workbench.h"
+#include "core/engine/parallel.h"
+#include "core/engine/reference.h"
+#include "core/engine/report.h"
+#include "core/io/error.h"
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include <print>
+
+namespace kestrel {
+
+namespace {
+
+constexpr int badInput = 2;
+
+class CommandLine {
+public:
+    explicit CommandLine(Plugins plugins) : plugins_(plugins), studies_(studiesOf(plugins)) {
+        app_.set_version_flag("--version", "kestrel " KESTREL_VERSION);
+        app_.require_subcommand(0, 1);
+        app_.add_option("PROJECT|RUN", workbench_.open, "What the window opens: a folder or a sample's name");
+        app_.add_flag("--train", workbench_.train, "Start training at once")->needs("PROJECT|RUN");
+        app_.add_option("--screenshot", workbench_.screenshot, "Save a picture of the window, then exit")
+            ->type_name("FILE");
+        app_.add_option("--after", workbench_.afterSeconds, "Wait this long before the screenshot")
+            ->option_text("SECONDS")
+            ->check(CLI::Range(0.0, 86400.0))
+            ->needs("--screenshot");
+        addThreads(app_);
+
+        add("new", "Copy a sample into a new project", "SAMPLE", newCommand)
+            .add_option("DIR", options_.out, "The project's folder")
+            ->required();
+
+        CLI::App& train = add("train", "Train a project in a new run", "PROJECT", trainCommand);
+        addData(addSettings(train));
+        train.add_option("--seed", options_.seed, "Replaces the project's seed")->type_name("N");
+        train.add_option("--out", options_.out, "The run's folder; by default the next in runs/")->type_name("RUN");
+
+        addSettings(add("resume", "Carry on a run from its checkpoint", "RUN", resumeCommand));
+        addData(addSettings(add("eval", "Score a run on what it never saw", "RUN", evalCommand)));
+
+        CLI::App& predict = addSettings(add("predict", "Apply a run to your data", "RUN", predictCommand));
+        for (const StudyInfo* study : studies_) {
+            for (const PredictOption& option : study->predictOptions) {
+                const auto store = [this, &option](const std::string& value) {
+                    options_.predictArguments[option.name] = value;
+                };
+                predict.add_option_function<std::string>("--" + option.name, store, option.help)
+                    ->type_name(option.valueName)
+                    ->group("For a " + study->name + " run");
+            }
+        }
+        app_.add_subcommand("settings", "List every setting");
+    }
+
+    int run(int argc, const char* const* argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? 0 : badInput;
+        }
+        setThreadBudget(threads_);
+        if (app_.get_subcommands().empty()) {
+            return runWorkbench(workbench_, plugins_);
+        }
+        if (app_.got_subcommand("settings")) {
+            std::print("{}", settingsReference(studies_));
+            return 0;
+        }
+        const Report report = commands_.at(app_.get_subcommands().front())(options_, studies_);
+        if (!json_) {
+            std::print("{}", formatTable(report));
+            return 0;
+        }
+        std::println("{}", report.dump(-1, ' ', false, Report::error_handler_t::replace));
+        if (report.contains("message")) {
+            std::println(stderr, "{}", report["message"].get<std::string>());
+        }
+        return 0;
+    }
+
+private:
+    using Command = Report (*)(const CommandOptions&, Studies);
+
+    CLI::App& add(const std::string& name, const std::string& help, const std::string& subject, Command command) {
+        CLI::App& added = *app_.add_subcommand(name, help);
+        added.add_option(subject, options_.subject)->required();
+        added.add_flag("--json", json_, "Print the result as one JSON object");
+        addThreads(added);
+        commands_[&added] = command;
+        return added;
+    }
+
+    void addThreads(CLI::App& command) {
+        command.add_option("--threads", threads_, "Threads to use; by default one for each core")
+            ->option_text("N")
+            ->check(CLI::Range(1, 4096));
+    }
+
+    CLI::App& addSettings(CLI::App& command) {
+        command.add_option("--set", options_.assignments, "Change a setting; VALUE is YAML")
+            ->type_name("KEY=VALUE")
+            ->allow_extra_args(false);
+        return command;
+    }
+
+    void addData(CLI::App& command) {
+        command.add_option("--data", options_.data, "Replaces the project's data")->type_name("PATH");
+    }
+
+    Plugins plugins_;
+    std::vector<const StudyInfo*> studies_;
+    CLI::App app_{"Kestrel, a workbench for robot learning. Without a subcommand it opens its window.", "kestrel"};
+    std::map<const CLI::App*, Command> commands_;
+    WorkbenchOptions workbench_;
+    CommandOptions options_;
+    int threads_ = 0;
+    bool json_ = false;
+};
+
+} // namespace
+
+int runCommandLine(int argc, const char* const* argv, Plugins plugins) {
+    try {
+        return CommandLine(plugins).run(argc, argv);
+    } catch (const std::exception& error) {
+        std::println(stderr, "kestrel: {}", error.what());
+        return dynamic_cast<const InputError*>(&error) != nullptr ? badInput : 1;
+    }
+}
+
+} // namespace kestrel

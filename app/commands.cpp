@@ -1,0 +1,123 @@
+#include "app/commands.h"
+
+#include "app/terminal.h"
+#include "core/engine/run_store.h"
+#include "core/engine/runner.h"
+#include "core/engine/samples.h"
+#include "core/io/error.h"
+
+#include <nlohmann/json.hpp>
+
+#include <print>
+
+namespace kestrel {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+void applyOptions(const CommandOptions& options, const StudyInfo& study, Settings& settings) {
+    if (!options.data.empty()) {
+        if (!settings.has("data")) {
+            throw InputError("The " + study.name +
+                             " study makes its own data and takes no --data; `kestrel predict` applies a run to yours");
+        }
+        Paths paths;
+        for (const std::string& path : options.data) {
+            paths.push_back(fs::absolute(path).lexically_normal());
+        }
+        settings.set("data", paths);
+    }
+    for (const std::string& assignment : options.assignments) {
+        settings.assign(assignment);
+    }
+}
+
+Model modelWithOptions(const RunReader& run, const CommandOptions& options) {
+    Model model = run.latestModel();
+    applyOptions(options, *run.project().study, model.settings);
+    return model;
+}
+
+Report trainToEnd(Runner& runner, const StudyInfo& study) {
+    {
+        Terminal terminal;
+        runner.train();
+        while (!runner.wait(0.05)) {
+            const RunStatus status = runner.status();
+            terminal.show(status.state == RunState::Loading ? status.loading
+                                                            : Progress{study.stepName, status.step, status.budget});
+            if (Terminal::interrupted()) {
+                runner.stop();
+            }
+        }
+    }
+    const RunStatus status = runner.status();
+    if (status.error) {
+        std::rethrow_exception(status.error);
+    }
+    if (status.state != RunState::Finished) {
+        if (!status.folder.empty()) {
+            std::println(stderr, "Saved after {} {}. To carry on: kestrel resume {}", status.step, study.stepName,
+                         status.folder.string());
+        }
+        throw Cancelled();
+    }
+    return {
+        {"run", status.folder.string()}, {"study", study.name}, {"steps", status.step}, {"seconds", status.seconds}};
+}
+
+} // namespace
+
+Report newCommand(const CommandOptions& options, Studies studies) {
+    copySample(findSample(options.subject), options.out);
+    const Project project = loadProject(options.out, studies);
+    return {{"project", project.folder.string()}, {"study", project.study->name}};
+}
+
+Report trainCommand(const CommandOptions& options, Studies studies) {
+    if (isRun(options.subject)) {
+        throw InputError(options.subject, "is a run, not a project; `kestrel resume` carries it on");
+    }
+    const bool sample = !isProject(options.subject);
+    Project project = loadProject(sample ? findSample(options.subject).folder : fs::path(options.subject), studies);
+    project.folder = sample ? fs::current_path() : project.folder;
+    project.seed = options.seed.value_or(project.seed);
+    applyOptions(options, *project.study, project.settings);
+    Runner runner(Runner::NewRun{project, options.out});
+    return trainToEnd(runner, *project.study);
+}
+
+Report resumeCommand(const CommandOptions& options, Studies studies) {
+    const RunReader run(options.subject, studies);
+    const Settings before = run.latestModel().settings;
+    Settings after = before;
+    applyOptions(options, *run.project().study, after);
+    Runner runner(Runner::StoredRun{run.project().study, run.project().folder});
+    for (const SettingSpec& spec : after.specs()) {
+        if (after.value(spec.name) != before.value(spec.name)) {
+            runner.change(spec.name, after.value(spec.name));
+        }
+    }
+    return trainToEnd(runner, *run.project().study);
+}
+
+Report evalCommand(const CommandOptions& options, Studies studies) {
+    const RunReader run(options.subject, studies);
+    const Model model = modelWithOptions(run, options);
+    Terminal terminal;
+    const std::stop_source stop;
+    return run.project().study->evaluate(model, {stop.get_token(), [&](const Progress& progress) {
+                                                     terminal.show(progress);
+                                                     if (Terminal::interrupted()) {
+                                                         stop.request_stop();
+                                                     }
+                                                 }});
+}
+
+Report predictCommand(const CommandOptions& options, Studies studies) {
+    const RunReader run(options.subject, studies);
+    return run.project().study->predict(modelWithOptions(run, options), options.predictArguments);
+}
+
+} // namespace kestrel

@@ -1,0 +1,11 @@
+#include "app/command_line.h"
+#include "widgets/grasp/plugin.h"
+
+#include <array>
+
+int main(int argc, char** argv) {
+    const std::array plugins{
+        kestrel::grasp::plugin(),
+    };
+    return kestrel::runCommandLine(argc, argv, plugins);
+}

@@ -1,0 +1,215 @@
+#include "app/main_window.h"
+
+#include "app/project_window.h"
+#include "app/start_page.h"
+#include "core/engine/run_store.h"
+#include "core/engine/samples.h"
+#include "core/io/error.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStandardPaths>
+
+#include <algorithm>
+#include <utility>
+
+namespace kestrel {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Samples are read-only, so the window works in a copy, which it makes the first time.
+fs::path workingCopy(const Sample& sample) {
+    fs::path folder = fs::path(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation).toStdString()) /
+                      "Kestrel" / sample.name;
+    if (!isProject(folder)) {
+        copySample(sample, folder);
+    }
+    return folder;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Plugins plugins) : plugins_(plugins), pages_(new QStackedWidget) {
+    applyTheme(static_cast<Theme>(QSettings().value("theme").toInt()));
+    setWindowIcon(themedIcon("kestrel"));
+    setAcceptDrops(true);
+    setCentralWidget(pages_);
+    auto* start = new StartPage(plugins);
+    pages_->addWidget(start);
+    connect(start, &StartPage::sampleChosen, this, [this](const std::string& name) {
+        guarded([&] { open(workingCopy(findSample(name)), Start::Training); });
+    });
+    connect(start, &StartPage::folderChosen, this,
+            [this](const std::string& folder) { guarded([&] { open(folder, Start::Viewing); }); });
+    connect(start, &StartPage::dataWanted, this, &MainWindow::browseData);
+    connect(start, &StartPage::browseWanted, this, &MainWindow::browse);
+    addMenus();
+    closeProject();
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
+        resize(QSize(1600, 940).boundedTo(screen()->availableSize()));
+    }
+}
+
+MainWindow::~MainWindow() {
+    QSettings().setValue("geometry", saveGeometry());
+    closeProject();
+}
+
+void MainWindow::addMenus() {
+    QMenu* file = menuBar()->addMenu("&File");
+    file->addAction("&Open Project or Run…", QKeySequence::Open, this, &MainWindow::browse);
+    for (const StudyPlugin& plugin : plugins_) {
+        file->addAction("Open " + plugin.dataName + "…", this, [this, &plugin] { browseData(&plugin); });
+    }
+    projectActions_ << file->addAction("&Close Project", QKeySequence("Ctrl+W"), this, &MainWindow::closeProject);
+    file->addSeparator();
+    file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+    runMenu_ = menuBar()->addMenu("&Run");
+    viewMenu_ = menuBar()->addMenu("&View");
+    viewMenu_->addSeparator();
+    projectActions_ << runMenu_->menuAction()
+                    << viewMenu_->addAction("&Reset Layout", this, [this] { project_->resetLayout(); });
+    QMenu* themes = viewMenu_->addMenu("&Theme");
+    auto* group = new QActionGroup(this);
+    for (const auto& [theme, name] :
+         {std::pair(Theme::System, "&System"), {Theme::Light, "&Light"}, {Theme::Dark, "&Dark"}}) {
+        QAction* action = group->addAction(themes->addAction(name, this, [theme] {
+            QSettings().setValue("theme", static_cast<int>(theme));
+            applyTheme(theme);
+        }));
+        action->setCheckable(true);
+        action->setChecked(QSettings().value("theme").toInt() == static_cast<int>(theme));
+    }
+    menuBar()->addMenu("&Help")->addAction("&About Kestrel", this, [this] {
+        QMessageBox::about(this, "About Kestrel",
+                           "Kestrel " + QApplication::applicationVersion() +
+                               ", a workbench for robot learning.\nFree software under the GNU GPL, version 3 or "
+                               "later. What you make with it is yours.");
+    });
+}
+
+void MainWindow::open(const std::string& subject, Start start) {
+    const auto studies = studiesOf(plugins_);
+    const bool loneRun = isRun(subject);
+    const Project project =
+        loneRun ? RunReader(subject, studies).project()
+                : loadProject(isProject(subject) ? fs::path(subject) : workingCopy(findSample(subject)), studies);
+    const auto runs = loneRun ? Paths{project.folder} : start == Start::Viewing ? listRuns(project.folder) : Paths{};
+
+    closeProject();
+    project_ = new ProjectWindow(*std::ranges::find(plugins_, project.study, &StudyPlugin::study), project,
+                                 runs.empty() ? "" : runs.back());
+    pages_->setCurrentIndex(pages_->addWidget(project_));
+    runMenu_->addActions(project_->runActions());
+    viewMenu_->insertActions(viewMenu_->actions().front(), project_->panelActions());
+    for (QAction* action : projectActions_) {
+        action->setEnabled(true);
+    }
+    setWindowTitle(qs(project.folder.filename().string()) + " – Kestrel");
+    StartPage::remember(project.folder);
+
+    Session& session = project_->session();
+    connect(&session, &Session::changed, this, [this, &session, shown = std::exception_ptr()]() mutable {
+        if (const auto error = session.status().error; std::exchange(shown, error) != error && error) {
+            showError(messageOf(error));
+        }
+    });
+    if (start == Start::Training) {
+        session.runner().train();
+    }
+}
+
+void MainWindow::openFiles(const Paths& files) {
+    const fs::path first =
+        files.front().extension() == ".yaml" && files.size() == 1 ? files.front().parent_path() : files.front();
+    if (isProject(first) || isRun(first)) {
+        open(first, Start::Viewing);
+        return;
+    }
+    const auto plugin =
+        std::ranges::find_if(plugins_, [&](const StudyPlugin& candidate) { return candidate.accepts(files); });
+    if (plugin == plugins_.end()) {
+        QStringList kinds{"a project", "a run"};
+        for (const StudyPlugin& candidate : plugins_) {
+            kinds << "the files of " + candidate.dataName;
+        }
+        throw InputError(files.front(),
+                         "is not something that Kestrel opens; give it " + kinds.join(", or ").toStdString());
+    }
+    if (project_ == nullptr || &project_->session().study() != plugin->study) {
+        open(workingCopy(findSample(plugin->sample)), Start::Viewing);
+        project_->session().runner().train();
+    }
+    project_->workspace().openData(files);
+}
+
+void MainWindow::closeProject() {
+    delete std::exchange(project_, nullptr);
+    for (QAction* action : projectActions_) {
+        action->setEnabled(false);
+    }
+    setWindowTitle("Kestrel");
+}
+
+void MainWindow::browse() {
+    if (const QString folder = QFileDialog::getExistingDirectory(this, "Open a Project or Run"); !folder.isEmpty()) {
+        guarded([&] { open(folder.toStdString(), Start::Viewing); });
+    }
+}
+
+void MainWindow::browseData(const StudyPlugin* plugin) {
+    Paths files;
+    for (const QString& file :
+         QFileDialog::getOpenFileNames(this, "Open " + plugin->dataName, {}, plugin->fileFilter)) {
+        files.emplace_back(file.toStdString());
+    }
+    if (!files.empty()) {
+        guarded([&] { openFiles(files); });
+    }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QList<QUrl> urls = event->mimeData()->urls();
+    event->setAccepted(!urls.empty() && std::ranges::all_of(urls, &QUrl::isLocalFile));
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    Paths files;
+    for (const QUrl& url : event->mimeData()->urls()) {
+        files.emplace_back(url.toLocalFile().toStdString());
+    }
+    // Never a move, after which a file manager would delete the files.
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    guarded([&] { openFiles(files); });
+}
+
+void MainWindow::showError(const QString& message) {
+    auto* box = new QMessageBox(QMessageBox::Warning, "Kestrel", message, QMessageBox::Ok, this);
+    box->setTextFormat(Qt::PlainText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+}
+
+void MainWindow::guarded(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const std::exception& error) {
+        showError(qs(error.what()));
+    }
+}
+
+} // namespace kestrel

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "widgets/common/study_plugin.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+
+namespace kestrel {
+
+class ProjectWindow;
+
+/// The menus, and under them the start page or one open project.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    explicit MainWindow(Plugins plugins);
+    ~MainWindow() override;
+
+    enum class Start : std::uint8_t { Viewing, Training };
+    /// Opens a run, a project or, failing those, the user's copy of a sample. A project shows its latest run when
+    /// viewing, and gets a new one when training. Throws InputError, and then changes nothing.
+    void open(const std::string& subject, Start start);
+    /// Opens a project or run, or hands data files to the study that takes them. Throws InputError.
+    void openFiles(const Paths& files);
+    /// Null on the start page.
+    [[nodiscard]] ProjectWindow* project() const { return project_; }
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void addMenus();
+    void closeProject();
+    void browse();
+    void browseData(const StudyPlugin* plugin);
+    void showError(const QString& message);
+    /// The one boundary at which an error becomes a dialog.
+    void guarded(const std::function<void()>& work);
+
+    Plugins plugins_;
+    QStackedWidget* pages_;
+    ProjectWindow* project_ = nullptr;
+    QMenu* runMenu_ = nullptr;
+    QMenu* viewMenu_ = nullptr;
+    QList<QAction*> projectActions_;
+};
+
+} // namespace kestrel

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "widgets/common/session.h"
+#include "widgets/common/study_plugin.h"
+
+#include <QMainWindow>
+
+namespace kestrel {
+
+class RunControls;
+
+/// One open project: its toolbar, its status bar, and its study's and the generic panels in docks.
+class ProjectWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    /// `project` and `run` are as for Session.
+    ProjectWindow(const StudyPlugin& plugin, Project project, const std::filesystem::path& run,
+                  QWidget* parent = nullptr);
+    /// Remembers the layout.
+    ~ProjectWindow() override;
+
+    [[nodiscard]] Session& session() { return session_; }
+    [[nodiscard]] Workspace& workspace() { return *workspace_; }
+    [[nodiscard]] QList<QAction*> runActions() const;
+    [[nodiscard]] QList<QAction*> panelActions() const;
+    void resetLayout();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    QDockWidget* addPanel(const QString& title, QWidget* widget);
+    [[nodiscard]] QString layoutKey() const;
+
+    Session session_;
+    std::unique_ptr<Workspace> workspace_;
+    RunControls* controls_;
+    /// The default layout's upper row, column by column.
+    std::map<int, QList<QDockWidget*>> upper_;
+    QDockWidget* dashboard_;
+    QList<QDockWidget*> side_;
+    bool arranged_ = false;
+};
+
+} // namespace kestrel

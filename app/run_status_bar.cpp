@@ -1,0 +1,73 @@
+#include "app/run_status_bar.h"
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
+#include "widgets/common/theme.h"
+
+#include <QLabel>
+#include <QProgressBar>
+
+namespace kestrel {
+
+namespace {
+
+QString duration(double seconds) {
+    if (seconds < 90) {
+        return QString("%1 s").arg(qRound(seconds));
+    }
+    return seconds < 5400 ? QString("%1 min").arg(qRound(seconds / 60))
+                          : QString("%1 h").arg(seconds / 3600, 0, 'f', 1);
+}
+
+QString describe(const RunStatus& status, const QString& steps) {
+    switch (status.state) {
+    case RunState::Loading:
+        return status.loading.phase.empty() ? "Loading…" : capitalized(qs(status.loading.phase)) + "…";
+    case RunState::Idle:
+        return status.step == 0 ? "Ready. Press Train." : "Stopped. Press Train to carry on.";
+    case RunState::Running:
+        return status.rate > 0
+                   ? QString("Training: %1 %2/s, %3 left")
+                         .arg(status.rate, 0, 'f', 1)
+                         .arg(steps, duration(static_cast<double>(status.budget - status.step) / status.rate))
+                   : "Training";
+    case RunState::Paused:
+        return "Paused";
+    case RunState::Finished:
+        return QString("Finished in %1. Raise Steps in Settings to train further, or press New Run.")
+            .arg(duration(status.seconds));
+    case RunState::Failed:
+        return "Failed: " + messageOf(status.error);
+    }
+    return {};
+}
+
+} // namespace
+
+RunStatusBar::RunStatusBar(Session& session, QWidget* parent)
+    : QStatusBar(parent), session_(session), bar_(new QProgressBar), state_(captionLabel()), folder_(captionLabel()) {
+    bar_->setFixedWidth(220);
+    state_->setObjectName("state");
+    folder_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    folder_->setForegroundRole(QPalette::PlaceholderText);
+    folder_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    addPermanentWidget(bar_);
+    addPermanentWidget(state_, 3);
+    addPermanentWidget(folder_, 2);
+    connect(&session, &Session::changed, this, &RunStatusBar::refresh);
+    refresh();
+}
+
+void RunStatusBar::refresh() {
+    const RunStatus& status = session_.status();
+    const Progress progress = status.state == RunState::Loading && status.loading.total > 0
+                                  ? status.loading
+                                  : Progress{session_.study().stepName, status.step, status.budget};
+    bar_->setMaximum(static_cast<int>(std::max({progress.total, progress.done, std::int64_t{1}})));
+    bar_->setValue(static_cast<int>(progress.done));
+    bar_->setFormat(progress.total > 0 ? "%v of %m " + qs(progress.phase) : "");
+    state_->setText(describe(status, qs(session_.study().stepName)));
+    folder_->setText(qs((status.folder.empty() ? session_.project().folder : status.folder).string()));
+}
+
+} // namespace kestrel

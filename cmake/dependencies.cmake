@@ -1,0 +1,28 @@
+find_package(Eigen3 REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(mujoco REQUIRED)
+find_package(Torch REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(indicators REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg Test)
+find_package(VTK REQUIRED COMPONENTS FiltersSources RenderingCore RenderingOpenGL2)
+
+find_library(LZF_LIBRARY lzf REQUIRED)
+find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
+add_library(lzf::lzf UNKNOWN IMPORTED)
+set_target_properties(lzf::lzf PROPERTIES IMPORTED_LOCATION ${LZF_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${LZF_INCLUDE_DIR})
+
+# Distributions name QCustomPlot's Qt 6 build differently, and not all ship a CMake package for it.
+find_library(QCUSTOMPLOT_LIBRARY NAMES QCustomPlotQt6 qcustomplot-qt6 PATH_SUFFIXES x86_64-linux-gnu REQUIRED)
+find_path(QCUSTOMPLOT_INCLUDE_DIR qcustomplot.h REQUIRED)
+add_library(QCustomPlot::QCustomPlot SHARED IMPORTED)
+set_target_properties(QCustomPlot::QCustomPlot PROPERTIES
+    IMPORTED_LOCATION ${QCUSTOMPLOT_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${QCUSTOMPLOT_INCLUDE_DIR}
+    INTERFACE_COMPILE_DEFINITIONS QCUSTOMPLOT_USE_LIBRARY
+    INTERFACE_LINK_OPTIONS LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/hide_qt_templates.map
+    INTERFACE_LINK_LIBRARIES "Qt6::Widgets;Qt6::PrintSupport")

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_engine PUBLIC kestrel_io nlohmann_json::nlohmann_json PRIVATE TBB::tbb opencv_core)

@@ -1,0 +1,256 @@
+#include "core/engine/run_store.h"
+
+#include "core/io/error.h"
+#include "core/io/text.h"
+
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+namespace kestrel {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr Format metricsFormat{"metrics"};
+constexpr Format logFormat{"log"};
+constexpr Format modelFormat{"model"};
+constexpr Format checkpointFormat{"checkpoint"};
+constexpr Format dataFormat{"data"};
+
+fs::path modelFile(const fs::path& run, std::int64_t step) {
+    return run / "models" / std::format("{:09}.model", step);
+}
+
+/// Models and checkpoints both hold a step, the settings then in force, and the study's bytes.
+void writeState(const fs::path& file, Format format, Project project, const Settings& settings, std::int64_t step,
+                std::string_view bytes) {
+    project.settings = settings;
+    ArchiveWriter out;
+    out.put(step);
+    out.putBytes(formatProject(project));
+    out.putBytes(bytes);
+    writeArchive(file, format, std::move(out).take());
+}
+
+Checkpoint readState(const fs::path& file, Format format, const StudyInfo* study) {
+    const std::string payload = readArchive(file, format);
+    ArchiveReader in(payload, file);
+    const auto step = in.get<std::int64_t>();
+    in.require(step >= 0);
+    Settings settings = parseProject(std::string(in.getBytes()), file, std::array{study}).settings;
+    return {std::move(settings), step, std::string(in.getBytes())};
+}
+
+/// A line for each file of `data`, with its checksum.
+std::string describeData(const Settings& settings) {
+    Paths files;
+    for (const fs::path& path : settings.has("data") ? settings.get<Paths>("data") : Paths{}) {
+        if (!fs::is_directory(path)) {
+            files.push_back(path);
+            continue;
+        }
+        for (const auto& entry : fs::recursive_directory_iterator(path)) {
+            if (entry.is_regular_file()) {
+                files.push_back(entry.path());
+            }
+        }
+    }
+    std::ranges::sort(files);
+    std::string text;
+    for (const fs::path& file : files) {
+        text += std::format("{:08x} {}\n", checksum(readFile(file, 8192 * mebibyte)), file.string());
+    }
+    return text;
+}
+
+fs::path claimNumberedFolder(const fs::path& runs) {
+    int number = 1;
+    if (!fs::exists(runs)) {
+        createEmptyFolder(runs);
+    }
+    for (const fs::path& run : fs::directory_iterator(runs)) {
+        number = std::max(number, parseNumber<std::uint16_t>(run.filename().string()).value_or(0) + 1);
+    }
+    while (!fs::create_directory(runs / std::format("{:04}", number))) {
+        ++number;
+    }
+    return runs / std::format("{:04}", number);
+}
+
+} // namespace
+
+bool isRun(const fs::path& folder) {
+    std::error_code ignored;
+    return fs::exists(folder / "run.yaml", ignored);
+}
+
+std::vector<fs::path> listRuns(const fs::path& projectFolder) {
+    std::vector<fs::path> runs;
+    std::error_code noRunsYet;
+    for (const fs::path& folder : fs::directory_iterator(projectFolder / "runs", noRunsYet)) {
+        if (isRun(folder)) {
+            runs.push_back(folder);
+        }
+    }
+    std::ranges::sort(runs);
+    return runs;
+}
+
+RunReader::RunReader(const fs::path& folder, Studies studies)
+    : project_(isRun(folder) ? parseProject(readText(folder / "run.yaml", mebibyte), folder / "run.yaml", studies)
+                             : throw InputError(folder, "is not a run, since it has no run.yaml; `kestrel train` makes "
+                                                        "runs, in a project's runs/ folder")) {}
+
+std::vector<MetricRow> RunReader::metrics() const {
+    std::vector<MetricRow> rows;
+    Journal::read(project_.folder / "metrics.tsv", metricsFormat, [&](std::int64_t step, std::string_view fields) {
+        std::vector<double> values;
+        for (const std::string_view field : split(fields, "\t\r")) {
+            const auto value = parseNumber<double>(field);
+            if (!value) {
+                return false;
+            }
+            values.push_back(*value);
+        }
+        if (values.size() != project_.study->metrics.size() + 1) {
+            return false;
+        }
+        rows.push_back({step, values.front(), {values.begin() + 1, values.end()}});
+        return true;
+    });
+    return rows;
+}
+
+std::vector<LogEntry> RunReader::log() const {
+    std::vector<LogEntry> entries;
+    Journal::read(project_.folder / "log.tsv", logFormat, [&](std::int64_t step, std::string_view quoted) {
+        const auto text = nlohmann::json::parse(quoted, nullptr, false);
+        if (text.is_string()) {
+            entries.push_back({step, text.get<std::string>()});
+        }
+        return text.is_string();
+    });
+    return entries;
+}
+
+std::vector<std::int64_t> RunReader::modelSteps() const {
+    std::vector<std::int64_t> steps;
+    std::error_code noModels;
+    for (const fs::path& file : fs::directory_iterator(project_.folder / "models", noModels)) {
+        if (const auto step = parseNumber<std::int64_t>(file.stem().string()); step && file.extension() == ".model") {
+            steps.push_back(*step);
+        }
+    }
+    std::ranges::sort(steps);
+    return steps;
+}
+
+Model RunReader::model(std::int64_t step) const {
+    Checkpoint stored = readState(modelFile(project_.folder, step), modelFormat, project_.study);
+    return {std::move(stored.settings), project_.seed, stored.step, std::move(stored.state)};
+}
+
+Model RunReader::latestModel() const {
+    const auto steps = modelSteps();
+    if (steps.empty()) {
+        throw InputError(project_.folder / "models", "holds no model; copy the whole of the run's folder");
+    }
+    return model(steps.back());
+}
+
+std::optional<Checkpoint> RunReader::checkpoint() const {
+    return fs::exists(checkpointFile()) ? std::optional(readState(checkpointFile(), checkpointFormat, project_.study))
+                                        : std::nullopt;
+}
+
+fs::path RunReader::checkpointFile() const {
+    return project_.folder / "checkpoint.bin";
+}
+
+void RunReader::checkData() const {
+    if (!project_.settings.has("data")) {
+        return;
+    }
+    const fs::path file = project_.folder / "data.txt";
+    const std::string stored = readFile(file, 256 * mebibyte);
+    const std::string present = describeData(project_.settings);
+    const auto before = split(dataFormat.body(stored, file), "\n");
+    const auto now = split(present, "\n");
+    if (const auto [was, is] = std::ranges::mismatch(before, now); was != before.end() || is != now.end()) {
+        const std::string_view line = was != before.end() ? *was : *is;
+        throw InputError(line.substr(line.find(' ') + 1),
+                         "the data has changed here since the run began; restore it, or start a new run");
+    }
+}
+
+fs::path createRun(const Project& project, const Model& first, const fs::path& out) {
+    const std::string data = describeData(project.settings);
+    fs::path folder = out.empty() ? claimNumberedFolder(project.folder / "runs") : fs::absolute(out).lexically_normal();
+    createEmptyFolder(folder);
+    fs::create_directory(folder / "models");
+    std::string columns = "seconds";
+    for (const MetricSpec& metric : project.study->metrics) {
+        columns += "\t" + metric.name;
+    }
+    Journal::create(folder / "metrics.tsv", metricsFormat, columns);
+    Journal::create(folder / "log.tsv", logFormat, "text");
+    if (project.settings.has("data")) {
+        writeAtomically(folder / "data.txt", dataFormat.header() + data);
+    }
+    writeState(modelFile(folder, 0), modelFormat, project, first.settings, 0, first.parameters);
+    // Last, since it is what makes the folder a run.
+    writeAtomically(folder / "run.yaml", formatProject(project));
+    return folder;
+}
+
+RunWriter::RunWriter(const RunReader& run)
+    : run_(run), lock_(run.project().folder / "lock", O_WRONLY | O_CREAT),
+      metrics_(run.project().folder / "metrics.tsv", metricsFormat), log_(run.project().folder / "log.tsv", logFormat) {
+    if (!lock_.tryLock()) {
+        throw InputError(run.project().folder, "is being trained by another Kestrel; stop that one first");
+    }
+    if (const fs::path models = run.project().folder / "models"; fs::is_symlink(models)) {
+        throw InputError(models, "is a link, and a run writes only inside its own folder; replace it with a copy");
+    }
+}
+
+void RunWriter::rewind(std::int64_t step) {
+    metrics_.rewind(step);
+    log_.rewind(step);
+    for (const std::int64_t stored : run_.modelSteps()) {
+        if (stored > step) {
+            fs::remove(modelFile(run_.project().folder, stored));
+        }
+    }
+}
+
+void RunWriter::append(const MetricRow& row) {
+    std::string fields = std::format("{:.4f}", row.seconds);
+    for (const double value : row.values) {
+        fields += std::format("\t{:.7g}", value);
+    }
+    metrics_.append(row.step, fields);
+}
+
+void RunWriter::append(const LogEntry& entry) {
+    log_.append(entry.step, nlohmann::json(entry.text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void RunWriter::save(const Model& model) {
+    const Project& run = run_.project();
+    writeState(modelFile(run.folder, model.step), modelFormat, run, model.settings, model.step, model.parameters);
+}
+
+void RunWriter::save(const Checkpoint& checkpoint) {
+    metrics_.flushToDisk();
+    log_.flushToDisk();
+    writeState(run_.checkpointFile(), checkpointFormat, run_.project(), checkpoint.settings, checkpoint.step,
+               checkpoint.state);
+}
+
+} // namespace kestrel

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "core/engine/context.h"
+#include "core/engine/metrics.h"
+#include "core/engine/settings.h"
+#include "core/io/archive.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <map>
+#include <memory>
+
+namespace kestrel {
+
+/// A result as the command line prints it.
+using Report = nlohmann::ordered_json;
+
+/// Something to draw. Each study derives its own.
+struct Snapshot {
+    virtual ~Snapshot() = default;
+    /// How long its recorded motion takes to play, which is what a step lasts at watching speed.
+    double playSeconds = 0;
+};
+
+/// All that evaluation, prediction and the panels need of a learner.
+struct Model {
+    Settings settings;
+    std::uint64_t seed = 0;
+    std::int64_t step = 0;
+    /// What Study::saveModel wrote.
+    std::string parameters;
+};
+
+struct StepResult {
+    /// As MetricRow::values.
+    std::vector<double> metrics;
+    std::shared_ptr<const Snapshot> snapshot{};
+    std::vector<std::string> log{};
+};
+
+/// A learner: blocking code that knows nothing of threads, files or windows.
+class Study {
+public:
+    virtual ~Study() = default;
+
+    /// Takes step `index`, counted from 0, under the current settings. It may throw Cancelled only while it has
+    /// changed nothing. After any other exception the study is discarded.
+    virtual StepResult step(std::int64_t index, const Settings& settings, const Context& context) = 0;
+
+    virtual void saveCheckpoint(ArchiveWriter& out) const = 0;
+    virtual void loadCheckpoint(ArchiveReader& in) = 0;
+    virtual void saveModel(ArchiveWriter& out) const = 0;
+};
+
+/// An option of `kestrel predict`.
+struct PredictOption {
+    /// Without the dashes.
+    std::string name;
+    std::string valueName;
+    std::string help;
+};
+
+using PredictArguments = std::map<std::string, std::string, std::less<>>;
+
+/// Everything that the runner, the command line and the generic panels know of a study.
+struct StudyInfo {
+    std::string name;
+    /// What `steps` counts, in the plural.
+    std::string stepName;
+    /// Must hold the integer `steps`. A study that learns from files names them in the Paths setting `data`.
+    std::vector<SettingSpec> settings;
+    std::vector<MetricSpec> metrics;
+    /// Steps between stored models.
+    std::int64_t modelPeriod = 1;
+    std::vector<PredictOption> predictOptions{};
+
+    /// Runs the phases that come before the steps, such as loading and fitting, and reports each by name.
+    std::function<std::unique_ptr<Study>(const Settings&, std::uint64_t seed, const Context&)> create;
+    /// Shows a model at work, without a learner.
+    std::function<std::shared_ptr<const Snapshot>(const Model&)> preview;
+    /// Scores a model on what training never saw.
+    std::function<Report(const Model&, const Context&)> evaluate;
+    /// Applies a model to the user's data. A `message` in the report is a remark for the user.
+    std::function<Report(const Model&, const PredictArguments&)> predict{};
+};
+
+using Studies = std::span<const StudyInfo* const>;
+
+} // namespace kestrel

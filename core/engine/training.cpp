@@ -1,0 +1,74 @@
+#include "core/engine/training.h"
+
+namespace kestrel {
+
+namespace {
+
+/// The most work that a kill can cost.
+constexpr std::chrono::seconds checkpointPeriod{15};
+
+} // namespace
+
+Model modelOf(const Study& study, const Settings& settings, std::uint64_t seed, std::int64_t step) {
+    ArchiveWriter out;
+    study.saveModel(out);
+    return {settings, seed, step, std::move(out).take()};
+}
+
+Training::Training(const RunReader& run, std::unique_ptr<Study> study, const Context& context)
+    : project_(run.project()), writer_(run), study_(std::move(study)) {
+    if (!study_) {
+        run.checkData();
+        study_ = project_.study->create(project_.settings, project_.seed, context);
+    }
+    if (const auto checkpoint = run.checkpoint()) {
+        ArchiveReader in(checkpoint->state, run.checkpointFile());
+        study_->loadCheckpoint(in);
+        project_.settings = checkpoint->settings;
+        steps_ = checkpoint->step;
+    }
+    writer_.rewind(steps_);
+    const auto rows = run.metrics();
+    seconds_ = rows.empty() ? 0 : rows.back().seconds;
+}
+
+Training::Step Training::step(const Context& context) {
+    const auto start = Clock::now();
+    StepResult result = study_->step(steps_, project_.settings, context);
+    seconds_ += std::chrono::duration<double>(Clock::now() - start).count();
+    ++steps_;
+    saved_ = false;
+
+    Step step{{steps_, seconds_, std::move(result.metrics)}, std::move(result.snapshot), {}};
+    writer_.append(step.row);
+    for (std::string& text : result.log) {
+        note(step.log.emplace_back(steps_, std::move(text)));
+    }
+    if (Clock::now() - savedAt_ > checkpointPeriod) {
+        checkpoint();
+    } else if (steps_ % project_.study->modelPeriod == 0) {
+        writer_.save(model());
+    }
+    return step;
+}
+
+void Training::change(const std::string& name, const SettingValue& value, const LogEntry& entry) {
+    project_.settings.set(name, value);
+    saved_ = false;
+    checkpoint();
+    note(entry);
+}
+
+void Training::checkpoint() {
+    if (saved_) {
+        return;
+    }
+    ArchiveWriter out;
+    study_->saveCheckpoint(out);
+    writer_.save(model());
+    writer_.save(Checkpoint{project_.settings, steps_, std::move(out).take()});
+    saved_ = true;
+    savedAt_ = Clock::now();
+}
+
+} // namespace kestrel

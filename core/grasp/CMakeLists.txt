@@ -1,0 +1,5 @@
+add_subdirectory(capture)
+add_subdirectory(state)
+add_subdirectory(world)
+add_subdirectory(learning)
+kestrel_library(kestrel_grasp PUBLIC kestrel_grasp_world kestrel_grasp_learning)

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_grasp_learning PUBLIC kestrel_grasp_state PRIVATE torch)

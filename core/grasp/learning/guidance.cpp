@@ -1,0 +1,47 @@
+#include "core/grasp/learning/guidance.h"
+
+#include "core/grasp/state/footprint.h"
+
+namespace kestrel::grasp {
+
+namespace {
+
+/// The Gumbel-max trick: an action is drawn with a chance in proportion to exp(score).
+template <class Score>
+Action drawByScore(const std::vector<Action>& actions, Random& random, const Score& score) {
+    Action chosen = actions.front();
+    double best = -std::numeric_limits<double>::infinity();
+    for (const Action action : actions) {
+        const double value = score(action) - std::log(-std::log(random.uniform()));
+        if (value > best) {
+            best = value;
+            chosen = action;
+        }
+    }
+    return chosen;
+}
+
+} // namespace
+
+Action guidedAction(const HeightMap& map, int rotations, const GripperSpec& gripper, Random& random) {
+    constexpr int proposals = 300;
+    const Footprint footprint = footprintOf(map);
+    std::vector<Action> actions;
+    actions.reserve(proposals);
+    for (int i = 0; i < proposals; ++i) {
+        actions.push_back({footprint.cells[random.below(footprint.cells.size())],
+                           static_cast<int>(random.below(distinctRotations(rotations)))});
+    }
+    return drawByScore(actions, random, [&](Action action) {
+        const Grasp grasp = graspAt(map, action, rotations, gripper).value();
+        const double offCenter = cv::norm(cv::Point2d(action.cell) - footprint.center) * cellSize / 0.012;
+        const double offAxis = std::sin(grasp.angle - footprint.narrowAngle) / 0.4;
+        return -(offCenter * offCenter + offAxis * offAxis) / 2 - 12 * std::sqrt(fitOf(map, grasp, gripper).blocked);
+    });
+}
+
+Action boltzmannAction(const QMaps& q, double temperature, Random& random) {
+    return drawByScore(q.actions(), random, [&](Action action) { return q.at(action) / temperature; });
+}
+
+} // namespace kestrel::grasp

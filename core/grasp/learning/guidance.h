@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/engine/random.h"
+#include "core/grasp/state/q_maps.h"
+
+namespace kestrel::grasp {
+
+/// Draws a grasp on the target from the geometric prior, which favours its centre of mass, its narrow axis and room
+/// for the fingers. The map must show the target.
+Action guidedAction(const HeightMap& map, int rotations, const GripperSpec& gripper, Random& random);
+
+/// Draws a grasp with a chance that grows as exp(Q / temperature). `q` must hold a value.
+Action boltzmannAction(const QMaps& q, double temperature, Random& random);
+
+} // namespace kestrel::grasp

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/grasp/learning/policy.h"
+#include "core/grasp/learning/replay.h"
+
+namespace kestrel::grasp {
+
+struct LearnerSpec {
+    PolicySpec policy{};
+    std::size_t capacity = 4000;
+    double priorityExponent = 0.6;
+};
+
+/// What may differ from one lesson to the next.
+struct Lesson {
+    int batches = 2;
+    int batchSize = 64;
+    double learningRate = 0.002;
+    double weightDecay = 0;
+    double discount = 0.5;
+    /// See Replay::sample.
+    double importanceCorrection = 1;
+};
+
+/// One grasp and what came of it, for one choice of target.
+struct Experience {
+    HeightMap state;
+    Action action;
+    float reward = 0;
+    bool terminal = true;
+    /// Empty if the target was gone from view.
+    HeightMap next{};
+};
+
+/// Q-learning from prioritised replay. Gradients move an online network; a running average of it is the policy, and a
+/// frozen copy of that average is the target network.
+class Learner {
+public:
+    Learner(const LearnerSpec& spec, std::uint64_t seed);
+    Learner(const Learner&) = delete;
+    Learner& operator=(const Learner&) = delete;
+    ~Learner();
+
+    /// Changes only in `average` and `load`, so another thread may use it during `learn`.
+    [[nodiscard]] const Policy& policy() const;
+    [[nodiscard]] const Replay& replay() const;
+
+    void remember(const Experience& experience);
+    /// Returns the mean cross-entropy, or NaN if there is nothing to replay. Throws std::runtime_error on divergence.
+    double learn(const Lesson& lesson, Random& random);
+    /// Moves the policy this share of the way to the online network.
+    void average(double share);
+    void refreshTarget();
+
+    void save(ArchiveWriter& out) const;
+    void load(ArchiveReader& in);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace kestrel::grasp

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/engine/study.h"
+#include "core/grasp/attempt.h"
+#include "core/grasp/episode.h"
+#include "core/grasp/learning/learner.h"
+
+namespace kestrel::grasp {
+
+/// The same grasp with another block as the target: a success for a block that it lifted and otherwise, now and then,
+/// a failure, which teaches that grasps away from the target are worthless.
+std::optional<Experience> inHindsight(const Attempt& attempt, Random& random);
+
+/// The training loop. Each step is one attempt, during which the learner replays the earlier ones and the next scene
+/// is dropped. The three share nothing, so they run side by side and give the same run on any number of threads.
+class Pgdqn : public Study {
+public:
+    Pgdqn(const Settings& settings, std::uint64_t seed);
+
+    /// In the order of StepResult::metrics.
+    static std::vector<MetricSpec> describeMetrics();
+
+    StepResult step(std::int64_t index, const Settings& settings, const Context& context) override;
+    void saveCheckpoint(ArchiveWriter& out) const override;
+    void loadCheckpoint(ArchiveReader& in) override;
+    void saveModel(ArchiveWriter& out) const override;
+
+private:
+    struct Played {
+        std::shared_ptr<Attempt> attempt;
+        std::vector<Experience> experiences;
+        /// If the episode goes on.
+        std::optional<Situation> continued;
+    };
+    [[nodiscard]] Played play(std::int64_t index, const Settings& settings) const;
+    [[nodiscard]] Situation begin(std::uint64_t episode) const;
+
+    std::uint64_t seed_;
+    WorldSpec world_;
+    Learner learner_;
+    std::uint64_t episode_ = 0;
+    Situation current_;
+    std::optional<Situation> upcoming_;
+};
+
+} // namespace kestrel::grasp

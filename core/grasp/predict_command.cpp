@@ -1,0 +1,90 @@
+#include "core/grasp/predict_command.h"
+
+#include "core/grasp/capture/capture_files.h"
+#include "core/grasp/predict.h"
+#include "core/grasp/study.h"
+#include "core/io/error.h"
+#include "core/io/text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <format>
+
+namespace kestrel::grasp {
+
+namespace {
+
+/// Empty if the option is not given.
+std::vector<double> numbersOf(const PredictArguments& arguments, const std::string& option, std::size_t count) {
+    const auto given = arguments.find(option);
+    std::vector<double> numbers;
+    if (given == arguments.end()) {
+        return numbers;
+    }
+    for (const std::string_view piece : split(given->second, ", ")) {
+        numbers.push_back(parseNumber<double>(piece).value_or(unmeasured));
+    }
+    if (numbers.size() != count || !std::ranges::all_of(numbers, [](double x) { return std::abs(x) < 1e6; })) {
+        throw InputError(
+            std::format("--{} takes {}, not '{}'", option,
+                        count == 1 ? "a number with a decimal point" : std::format("{} numbers between commas", count),
+                        given->second));
+    }
+    return numbers;
+}
+
+std::vector<MaskEdit> clickOf(const PredictArguments& arguments, const Capture& capture) {
+    const auto pixel = numbersOf(arguments, "target", 2);
+    const auto point = numbersOf(arguments, "target-point", 3);
+    if (!pixel.empty() && !point.empty()) {
+        throw InputError("Give --target or --target-point, not both");
+    }
+    if (!point.empty()) {
+        const Eigen::Vector3d seen = capture.cameraToOutput.inverse() * Eigen::Vector3d(point.data());
+        if (seen.z() <= 0 || !cv::Point(capture.camera.project(seen)).inside({{}, capture.color.size()})) {
+            throw InputError(
+                "--target-point is not in view; give it in metres, in the frame in which grasps are reported");
+        }
+        return {{.points = {capture.camera.project(seen)}}};
+    }
+    if (pixel.empty()) {
+        return {};
+    }
+    if (capture.drawn) {
+        throw InputError(capture.name,
+                         "is an unordered cloud, so --target has no pixels to name; give the colour camera's "
+                         "calibration with --camera, or use --target-point X,Y,Z");
+    }
+    return {{.points = {cv::Point2d(pixel[0], pixel[1])}}};
+}
+
+} // namespace
+
+std::vector<PredictOption> describePredictOptions() {
+    return {{"color", "FILE", "The colour image"},
+            {"depth", "FILE", "The depth image: 16-bit PNG, float TIFF or EXR"},
+            {"camera", "FILE", "The colour camera's calibration"},
+            {"cloud", "FILE", "A PCD or PLY cloud, instead of the images"},
+            {"pose", "FILE", "The 4x4 camera-to-world pose, with z up"},
+            {"depth-scale", "M", "Metres per stored unit; by default 0.001 for integers and 1 for floats"},
+            {"depth-camera", "FILE", "The depth camera's calibration, if depth is not aligned to colour"},
+            {"depth-to-color", "FILE", "The depth camera's 4x4 pose in the colour camera's frame"},
+            {"target", "U,V", "A column and row on the object; without it, target.color decides"},
+            {"target-point", "X,Y,Z", "A point on the object instead, in the frame of the result"}};
+}
+
+Report predictFromArguments(const Model& model, const PredictArguments& arguments) {
+    const auto file = [&](const std::string& option) { return arguments.contains(option) ? arguments.at(option) : ""; };
+    const auto scale = numbersOf(arguments, "depth-scale", 1);
+    const Capture capture = loadCapture({.color = file("color"),
+                                         .depth = file("depth"),
+                                         .camera = file("camera"),
+                                         .cloud = file("cloud"),
+                                         .pose = file("pose"),
+                                         .depthCamera = file("depth-camera"),
+                                         .depthToColor = file("depth-to-color"),
+                                         .depthScale = scale.empty() ? std::nullopt : std::optional(scale[0])});
+    return toReport(predict(loadPolicy(model), model.settings, capture, clickOf(arguments, capture)));
+}
+
+} // namespace kestrel::grasp

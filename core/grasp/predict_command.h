@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/engine/study.h"
+
+namespace kestrel::grasp {
+
+std::vector<PredictOption> describePredictOptions();
+
+/// `kestrel predict` for a grasp run.
+Report predictFromArguments(const Model& model, const PredictArguments& arguments);
+
+} // namespace kestrel::grasp

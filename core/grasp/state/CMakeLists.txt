@@ -1,0 +1,1 @@
+kestrel_library(kestrel_grasp_state PUBLIC kestrel_grasp_capture)

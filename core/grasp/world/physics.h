@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/grasp/world/gripper.h"
+#include "core/grasp/world/outcome.h"
+
+namespace kestrel::grasp {
+
+// Each call builds a MuJoCo world of its own, so any thread may make one. Unstable physics throws std::runtime_error.
+
+/// Lets the blocks fall until they rest.
+Scene settle(const Scene& scene);
+
+/// Comes down, closes, lifts and holds. A block counts as lifted if it is the only one off the table, and stays 10 cm
+/// above where it lay for 0.4 s.
+Outcome executeGrasp(const Scene& scene, const Gripper& gripper, const Grasp& grasp);
+
+} // namespace kestrel::grasp

@@ -1,0 +1,113 @@
+#include "core/grasp/world/scene_generator.h"
+
+#include "core/grasp/capture/color_mask.h"
+#include "core/grasp/world/physics.h"
+
+#include <algorithm>
+#include <numbers>
+
+namespace kestrel::grasp {
+
+namespace {
+
+constexpr double distinctAngle = 1.35 * colorTolerance;
+
+double draw(Range range, Random& random) {
+    return random.uniform(range.low, range.high);
+}
+
+/// A colour well away from the first of `taken` and, while there is room among the colours, from the others.
+Color drawColor(const std::vector<Color>& taken, Range saturation, Random& random) {
+    for (int attempt = 0;; ++attempt) {
+        const double hue = random.uniform(0, 6);
+        const double depth = attempt < 100 ? draw(saturation, random) : random.uniform();
+        const double value = random.uniform(150, 240);
+        const auto channel = [&](double center) {
+            const double away = std::abs(std::remainder(hue - center, 6));
+            return static_cast<std::uint8_t>(value * (1 - depth * std::clamp(away - 1, 0.0, 1.0)));
+        };
+        const Color color{channel(0), channel(2), channel(4)};
+        const auto distinct = [&](Color other) { return colorAngle(color, other) > distinctAngle; };
+        if (colorAngle(color, taken.front()) > 1.8 * colorTolerance &&
+            (attempt > 50 || std::ranges::all_of(taken, distinct))) {
+            return color;
+        }
+    }
+}
+
+Color shade(Color color, Random& random) {
+    const double gain = random.uniform(0.8, 1.1);
+    const auto channel = [&](std::uint8_t value) {
+        return static_cast<std::uint8_t>(std::clamp(value * gain * random.uniform(0.85, 1.15), 0.0, 255.0));
+    };
+    return {channel(color.red), channel(color.green), channel(color.blue)};
+}
+
+/// Uniform over all rotations.
+Eigen::Matrix3d drawOrientation(Random& random) {
+    return Eigen::Quaterniond{random.normal(), random.normal(), random.normal(), random.normal()}.normalized().matrix();
+}
+
+/// An object of the sizes met on real tables. It is set down upright, since a tall one would not land so.
+Block drawVaried(const SceneSpec& spec, Random& random) {
+    const double narrow = random.uniform(0.014, 0.072);
+    const bool standing = random.chance(0.5);
+    Block block;
+    block.size = standing ? Eigen::Vector3d{narrow, random.uniform(narrow, 0.1), random.uniform(0.3, 1) * spec.tallest}
+                          : Eigen::Vector3d{narrow, random.uniform(narrow, 0.17), narrow * random.uniform(0.7, 1.2)};
+    block.pose.linear() = Eigen::AngleAxisd(random.uniform(0, std::numbers::pi), Eigen::Vector3d::UnitZ()).matrix();
+    return block;
+}
+
+/// Puts the block at the lowest place above (x, y) where its bounding box clears those of the blocks before it.
+void hover(Block& block, const Eigen::Vector2d& place, std::vector<Eigen::AlignedBox3d>& taken) {
+    constexpr double gap = 0.01;
+    const Eigen::Vector3d half = block.pose.linear().cwiseAbs() * block.size / 2;
+    Eigen::Vector3d center(place.x(), place.y(), half.z() + gap);
+    for (const Eigen::AlignedBox3d& box : taken) {
+        if (((center - box.center()).cwiseAbs() - half - box.sizes() / 2).head<2>().maxCoeff() < 0) {
+            center.z() = std::max(center.z(), box.max().z() + half.z() + gap);
+        }
+    }
+    block.pose.translation() = center;
+    taken.emplace_back(center - half, center + half);
+}
+
+} // namespace
+
+Scene drawScene(const SceneSpec& spec, Random& random) {
+    const bool varied = random.chance(spec.variedShare);
+    const bool crowded = !varied && random.chance(spec.crowdedShare);
+    // Larger objects get more room.
+    const double spread = spec.spread * (varied ? 1.4 : 1) * (crowded ? 0.5 : 1);
+    const auto count = static_cast<std::size_t>(spec.blocks);
+    const std::size_t target = random.below(count);
+    std::vector<Color> colors{spec.targetColor};
+    Scene scene{{}, drawColor(colors, {0, 0.15}, random), spec.friction};
+    colors.push_back(scene.tableColor);
+
+    std::vector<Eigen::AlignedBox3d> taken;
+    for (std::size_t i = 0; i < count; ++i) {
+        Block block;
+        if (varied && (i == target || random.chance(0.4))) {
+            block = drawVaried(spec, random);
+        } else {
+            block.size = Eigen::Vector3d{draw(spec.length, random), draw(spec.width, random), draw(spec.width, random)};
+            block.pose.linear() = drawOrientation(random);
+        }
+        block.color = i == target ? shade(spec.targetColor, random)
+                                  : colors.emplace_back(drawColor(colors, {0.55, 0.95}, random));
+
+        hover(block, Eigen::Vector2d{random.uniform(-spread, spread), random.uniform(-spread, spread)}, taken);
+        scene.blocks.push_back(block);
+    }
+    std::swap(scene.blocks.front(), scene.blocks[target]);
+    return settle(scene);
+}
+
+bool hasDistinctColor(const Scene& scene, std::size_t block) {
+    const auto alike = [&](Color other) { return colorAngle(scene.blocks[block].color, other) <= distinctAngle; };
+    return !alike(scene.tableColor) && std::ranges::count_if(scene.blocks, alike, &Block::color) == 1;
+}
+
+} // namespace kestrel::grasp

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/engine/random.h"
+#include "core/grasp/world/scene.h"
+
+namespace kestrel::grasp {
+
+struct SceneSpec {
+    int blocks = 5;
+    Range length{0.05, 0.09};
+    /// For both of the other edges.
+    Range width{0.024, 0.04};
+    /// Blocks are dropped this far from the centre at most, on each axis.
+    double spread = 0.1;
+    double friction = 0.6;
+    Color targetColor{210, 35, 35};
+    /// The share of scenes whose objects have other sizes: thin, wide, or standing up to `tallest`.
+    double variedShare = 0;
+    double tallest = 0.2;
+    /// The share of the other scenes whose blocks are dropped within half the spread, and so pile up.
+    double crowdedShare = 0;
+};
+
+/// Drops blocks of random sizes and colours, in random orientations and a random order, and lets them settle.
+Scene drawScene(const SceneSpec& spec, Random& random);
+
+/// Whether a mask by colour picks out this block alone.
+bool hasDistinctColor(const Scene& scene, std::size_t block);
+
+} // namespace kestrel::grasp

@@ -1,0 +1,113 @@
+#include "core/io/file.h"
+
+#include "core/io/error.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <format>
+#include <fstream>
+#include <system_error>
+
+namespace kestrel {
+
+namespace fs = std::filesystem;
+
+std::string readFile(const fs::path& file, std::uintmax_t limit) {
+    std::error_code error;
+    const auto size = fs::file_size(file, error);
+    if (error) {
+        throw InputError(file, "cannot be read: " + error.message());
+    }
+    if (size > limit) {
+        throw InputError(file,
+                         std::format("is larger than the limit of {} MiB for this kind of file", limit / mebibyte));
+    }
+    std::string bytes(size, '\0');
+    if (!std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+        throw InputError(file, "cannot be read: " + std::generic_category().message(errno));
+    }
+    return bytes;
+}
+
+std::string readText(const fs::path& file, std::uintmax_t limit) {
+    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+    std::string text = readFile(file, limit);
+    text.erase(0, text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    return text;
+}
+
+void writeAtomically(const fs::path& file, std::string_view bytes) {
+    const fs::path partial = file.string() + ".partial";
+    try {
+        FileHandle handle(partial, O_WRONLY | O_CREAT | O_TRUNC);
+        handle.write(bytes);
+        handle.flushToDisk();
+        fs::rename(partial, file);
+    } catch (...) {
+        std::error_code ignored;
+        fs::remove(partial, ignored);
+        throw;
+    }
+}
+
+void createEmptyFolder(const fs::path& folder) {
+    if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
+        throw InputError(folder, "already exists and is not an empty folder; choose another name");
+    }
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) {
+        throw InputError(folder, "cannot be created: " + error.message());
+    }
+}
+
+std::uint32_t checksum(std::string_view bytes, std::uint32_t previous) {
+    return static_cast<std::uint32_t>(crc32_z(previous, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+// Links are not followed, so that someone else's run cannot direct a write outside its folder.
+FileHandle::FileHandle(fs::path file, int flags)
+    : file_(std::move(file)), descriptor_(::open(file_.c_str(), flags | O_CLOEXEC | O_NOFOLLOW, 0666)) {
+    if (descriptor_ < 0) {
+        fail();
+    }
+}
+
+FileHandle::~FileHandle() {
+    ::close(descriptor_);
+}
+
+void FileHandle::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto written = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+        if (written < 0) {
+            fail();
+        }
+        bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
+void FileHandle::flushToDisk() {
+    if (::fdatasync(descriptor_) != 0) {
+        fail();
+    }
+}
+
+bool FileHandle::tryLock() {
+    if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {
+        return true;
+    }
+    if (errno != EWOULDBLOCK) {
+        fail();
+    }
+    return false;
+}
+
+void FileHandle::fail() const {
+    throw std::system_error(errno, std::generic_category(), file_.string() + ": cannot be written");
+}
+
+} // namespace kestrel

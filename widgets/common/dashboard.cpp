@@ -1,0 +1,128 @@
+#include "widgets/common/dashboard.h"
+
+#include "widgets/common/plot.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
+#include "widgets/common/theme.h"
+
+#include <QGridLayout>
+#include <QLabel>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace kestrel {
+
+Dashboard::Dashboard(Session& session, QWidget* parent) : QWidget(parent), session_(session) {
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins(2, 4, 2, 0);
+    grid->setSpacing(0);
+
+    const std::string& steps = session.study().stepName;
+    std::vector<MetricSpec> metrics = session.study().metrics;
+    metrics.push_back({.name = "rate", .label = "Rate", .plot = "Rate", .unit = steps + "/s", .window = 50});
+    struct Column {
+        Plot* plot = nullptr;
+        QHBoxLayout* figures = nullptr;
+    };
+    std::map<std::string, Column> columns;
+    for (const MetricSpec& metric : metrics) {
+        const QString unit = metric.fraction ? "%" : qs(metric.unit);
+        Column& column = columns[metric.plot];
+        if (column.plot == nullptr) {
+            const int index = static_cast<int>(columns.size()) - 1;
+            column = {new Plot(capitalized(qs(steps)), qs(metric.plot) + (unit.isEmpty() ? "" : " (" + unit + ")")),
+                      new QHBoxLayout};
+            column.plot->setLogScale(metric.logScale);
+            grid->addLayout(column.figures, 0, index);
+            grid->addWidget(column.plot, 1, index);
+            // A study lists the metric that matters most first.
+            grid->setColumnStretch(index, index == 0 ? 3 : 2);
+        }
+        const QColor color = seriesColor(column.figures->count());
+        QLabel* figure = captionLabel();
+        figure->setObjectName(qs(metric.name));
+        figure->setAccessibleName(qs(metric.label));
+        figure->setToolTip(
+            QString("%1: the mean over the last %2 %3").arg(qs(metric.label)).arg(metric.window).arg(qs(steps)));
+        figure->setAlignment(Qt::AlignCenter);
+        QFont bold = font();
+        bold.setBold(true);
+        figure->setFont(bold);
+        column.figures->addWidget(figure);
+
+        const bool alone = std::ranges::count(metrics, metric.plot, &MetricSpec::plot) == 1;
+        const bool rate = &metric == &metrics.back();
+        Trace trace{
+            column.plot, figure, metric.window, metric.fraction ? 100.0 : 1.0, metric.fraction ? "%" : rate ? "/s" : "",
+            rate};
+        trace.raw = column.plot->addCurve(alone ? "raw" : qs(metric.label) + ", raw", color, Plot::Style::Dots, alone);
+        trace.smoothed = column.plot->addCurve(alone ? QString("last %1").arg(metric.window) : qs(metric.label), color,
+                                               Plot::Style::Line);
+        traces_.push_back(trace);
+    }
+    grid->setRowStretch(1, 1);
+
+    pacer_.setSingleShot(true);
+    connect(&pacer_, &QTimer::timeout, this, &Dashboard::refresh);
+    connect(&session, &Session::runReplaced, this, &Dashboard::restart);
+    connect(&session, &Session::changed, this, [this] {
+        // Drawing takes time from training, so at full speed it is done less often.
+        if (!pacer_.isActive() || !session_.atFullSpeed()) {
+            pacer_.start(session_.atFullSpeed() ? 700 : 0);
+        }
+    });
+    restart();
+}
+
+void Dashboard::showEvent(QShowEvent* /*event*/) {
+    refresh();
+}
+
+void Dashboard::restart() {
+    rows_ = 0;
+    seconds_ = 0;
+    for (Trace& trace : traces_) {
+        trace.plot->clear();
+        trace.mean = MovingMean(trace.window);
+        trace.figure->setText(trace.figure->accessibleName() + " –");
+    }
+}
+
+void Dashboard::refresh() {
+    if (!isVisible()) {
+        return;
+    }
+    const RunStatus status = session_.runner().status();
+    if (std::exchange(history_, status.history) != status.history) {
+        restart();
+    }
+    std::vector<double> latest;
+    for (MetricRow& row : session_.runner().metrics(rows_)) {
+        ++rows_;
+        row.values.push_back(row.seconds - std::exchange(seconds_, row.seconds));
+        latest.clear();
+        for (std::size_t i = 0; i < traces_.size(); ++i) {
+            Trace& trace = traces_[i];
+            const auto shown = [&](double value) { return trace.inverted ? 1 / value : trace.factor * value; };
+            trace.plot->append(trace.raw, static_cast<double>(row.step), shown(row.values[i]));
+            trace.plot->append(trace.smoothed, static_cast<double>(row.step),
+                               latest.emplace_back(shown(trace.mean.add(row.values[i]))));
+        }
+    }
+    for (std::size_t i = 0; i < traces_.size(); ++i) {
+        const Trace& trace = traces_[i];
+        if (i < latest.size() && std::isfinite(latest[i])) {
+            const int decimals = std::abs(latest[i]) >= 10 || trace.factor > 1 ? 0 : 2;
+            trace.figure->setText(trace.figure->accessibleName() + " " + QString::number(latest[i], 'f', decimals) +
+                                  trace.suffix);
+        }
+        trace.plot->setLeastRange(static_cast<double>(status.budget), trace.factor > 1 ? trace.factor : 0);
+        trace.plot->redraw();
+    }
+}
+
+} // namespace kestrel

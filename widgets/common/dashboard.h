@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/engine/statistics.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QLabel;
+
+namespace kestrel {
+
+class Plot;
+class Session;
+
+/// Live figures, and raw and smoothed curves, for the metrics that a study describes and for its rate.
+class Dashboard : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Dashboard(Session& session, QWidget* parent = nullptr);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    struct Trace {
+        Plot* plot;
+        QLabel* figure;
+        int window;
+        double factor;
+        QString suffix;
+        /// The rate is smoothed as the time of a step.
+        bool inverted = false;
+        int raw = 0;
+        int smoothed = 0;
+        MovingMean mean{window};
+    };
+    void refresh();
+    void restart();
+
+    Session& session_;
+    std::vector<Trace> traces_;
+    QTimer pacer_;
+    std::size_t rows_ = 0;
+    double seconds_ = 0;
+    int history_ = 0;
+};
+
+} // namespace kestrel

@@ -1,0 +1,65 @@
+#include "widgets/common/evaluation_panel.h"
+
+#include "core/engine/report.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
+
+#include <QFontDatabase>
+#include <QGridLayout>
+#include <QPlainTextEdit>
+#include <QProgressBar>
+#include <QPushButton>
+#include <nlohmann/json.hpp>
+
+namespace kestrel {
+
+EvaluationPanel::EvaluationPanel(Session& session, QWidget* parent)
+    : QWidget(parent), session_(session), button_(new QPushButton), bar_(new QProgressBar),
+      result_(new QPlainTextEdit) {
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins(4, 4, 4, 4);
+    grid->addWidget(button_, 0, 0, Qt::AlignLeft);
+    grid->addWidget(bar_, 0, 1);
+    grid->addWidget(result_, 1, 0, 1, 2);
+    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    fixed.setPointSizeF(font().pointSizeF() * 0.85);
+    result_->setFont(fixed);
+    result_->setReadOnly(true);
+    result_->setPlaceholderText("Press Evaluate to score the newest model on what training never saw.");
+
+    connect(button_, &QPushButton::clicked, this, [this] { ticker_.isActive() ? finish({}) : evaluate(); });
+    connect(&ticker_, &QTimer::timeout, this, [this] { bar_->setValue(*percent_); });
+    connect(&job_, &Job::failed, this, &EvaluationPanel::finish);
+    connect(&session, &Session::runReplaced, this, [this] { finish({}); });
+    finish({});
+}
+
+void EvaluationPanel::evaluate() {
+    const auto model = session_.runner().model();
+    if (!model) {
+        return;
+    }
+    percent_ = std::make_shared<std::atomic<int>>(0);
+    button_->setText("Cancel");
+    bar_->setValue(0);
+    bar_->show();
+    ticker_.start(200);
+    job_.start(
+        [model, study = &session_.study(), percent = percent_](const std::stop_token& stop) {
+            const auto report = [&](const Progress& progress) {
+                *percent = static_cast<int>(100 * progress.done / std::max<std::int64_t>(1, progress.total));
+            };
+            return qs(formatTable(study->evaluate(*model, {stop, report})));
+        },
+        [this](const QString& table) { finish(table); });
+}
+
+void EvaluationPanel::finish(const QString& text) {
+    job_.cancel();
+    ticker_.stop();
+    bar_->hide();
+    button_->setText("Evaluate");
+    result_->setPlainText(text);
+}
+
+} // namespace kestrel

@@ -1,0 +1,34 @@
+#include "widgets/common/log_panel.h"
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
+
+#include <ranges>
+#include <utility>
+
+namespace kestrel {
+
+LogPanel::LogPanel(Session& session, QWidget* parent) : QPlainTextEdit(parent), session_(session) {
+    setReadOnly(true);
+    setLineWrapMode(NoWrap);
+    setFrameShape(QFrame::NoFrame);
+    setMaximumBlockCount(2000);
+    setPlaceholderText("Press Train. What happens in the run is listed here.");
+    connect(&session, &Session::runReplaced, this, [this] { history_ = -1; });
+    connect(&session, &Session::changed, this, &LogPanel::refresh);
+}
+
+void LogPanel::refresh() {
+    if (std::exchange(history_, session_.status().history) != session_.status().history) {
+        clear();
+        entries_ = 0;
+    }
+    const auto entries = session_.runner().log(entries_);
+    entries_ += entries.size();
+    for (const LogEntry& entry :
+         entries | std::views::drop(std::max<std::ptrdiff_t>(0, std::ssize(entries) - maximumBlockCount()))) {
+        appendPlainText(QString("%1   %2").arg(entry.step).arg(qs(entry.text)));
+    }
+}
+
+} // namespace kestrel

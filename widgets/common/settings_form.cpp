@@ -1,0 +1,96 @@
+#include "widgets/common/settings_form.h"
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
+#include "widgets/common/theme.h"
+
+#include <QFormLayout>
+#include <QLabel>
+#include <QScrollArea>
+#include <QTextDocument>
+
+namespace kestrel {
+
+SettingsForm::SettingsForm(Session& session, QWidget* parent)
+    : QWidget(parent), session_(session), specs_(session.study().settings), note_(plainLabel()) {
+    specs_.insert(specs_.begin(), {.name = "seed",
+                                   .type = SettingType::Integer,
+                                   .defaultValue = std::int64_t{1},
+                                   .limits = {0, 1e15},
+                                   .help = "The same seed and settings give the same run."});
+    auto* page = new QWidget;
+    auto* form = new QFormLayout(page);
+    form->setVerticalSpacing(3);
+    QString group;
+    for (const SettingSpec& spec : specs_) {
+        const QString name = qs(spec.name);
+        if (const QString prefix = name.section('.', 0, -2); prefix != group) {
+            group = prefix;
+            auto* heading = new QLabel("<b>" + capitalized(group) + "</b>");
+            heading->setContentsMargins(0, 6, 0, 0);
+            form->addRow(heading);
+        }
+        const SettingEditor& editor = editors_.emplace_back(
+            makeSettingEditor(spec, [this, &spec](const std::string& yaml) { edit(spec, yaml); }));
+        auto* label = new QLabel(capitalized(name.section('.', -1).replace('_', ' ')) +
+                                 (spec.unit.empty() ? "" : " (" + qs(spec.unit) + ")"));
+        const QString help =
+            QString("%1\n%2\nIt is %3, and takes effect %4.")
+                .arg(name, qs(spec.help), qs(spec.expectation()), spec.live ? "at once" : "in a new run");
+        for (QWidget* widget : {static_cast<QWidget*>(label), editor.widget}) {
+            widget->setToolTip(Qt::convertFromPlainText(help, Qt::WhiteSpaceNormal));
+        }
+        editor.widget->setObjectName(name);
+        editor.widget->setEnabled(spec.live || session.hasProject());
+        label->setBuddy(editor.widget);
+        form->addRow(label, editor.widget);
+    }
+
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(page);
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    note_->setObjectName("note");
+    note_->setMargin(6);
+    note_->setBackgroundRole(QPalette::AlternateBase);
+    note_->setAutoFillBackground(true);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(note_);
+    layout->addWidget(scroll);
+    connect(&session, &Session::changed, this, &SettingsForm::refresh);
+}
+
+void SettingsForm::showEvent(QShowEvent* /*event*/) {
+    refresh();
+}
+
+void SettingsForm::edit(const SettingSpec& spec, const std::string& yaml) {
+    error_.clear();
+    try {
+        Settings checked(specs_);
+        checked.assign(spec.name + "=" + yaml);
+        session_.change(spec.name, checked.value(spec.name));
+    } catch (const std::exception& error) {
+        error_ = qs(error.what());
+        refresh();
+    }
+}
+
+void SettingsForm::refresh() {
+    if (!isVisible()) {
+        return;
+    }
+    const Project& project = session_.project();
+    const auto model = session_.runner().model();
+    editors_.front().show(static_cast<std::int64_t>(project.seed));
+    for (std::size_t i = 1; i < specs_.size(); ++i) {
+        editors_[i].show((specs_[i].live && model ? model->settings : project.settings).value(specs_[i].name));
+    }
+    note_->setText(error_.isEmpty() && session_.outdated()
+                       ? "This run began with other settings. Press New Run to train with these."
+                       : error_);
+    note_->setVisible(!note_->text().isEmpty());
+}
+
+} // namespace kestrel

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "widgets/common/setting_editor.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace kestrel {
+
+class Session;
+
+/// The seed and every setting that a study describes. A finished edit is checked and saved at once.
+class SettingsForm : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SettingsForm(Session& session, QWidget* parent = nullptr);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void edit(const SettingSpec& spec, const std::string& yaml);
+    void refresh();
+
+    Session& session_;
+    std::vector<SettingSpec> specs_;
+    std::vector<SettingEditor> editors_;
+    QLabel* note_;
+    QString error_;
+};
+
+} // namespace kestrel

@@ -1,0 +1,181 @@
+#include "widgets/grasp/capture_panel.h"
+
+#include "core/grasp/capture/depth_edges.h"
+#include "core/grasp/study.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
+#include "widgets/common/theme.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QLabel>
+#include <QToolBar>
+#include <QVBoxLayout>
+#include <nlohmann/json.hpp>
+
+#include <format>
+
+namespace kestrel::grasp {
+
+namespace {
+
+QString describe(const Prediction& prediction, bool clicked, std::int64_t steps) {
+    if (prediction.grasps.empty()) {
+        return !clicked
+                   ? "Click an object to get a grasp for it."
+                   : qs(prediction.message) +
+                         (steps < 100 ? QString(" The model has had only %1 attempts of training.").arg(steps) : "");
+    }
+    const PredictedGrasp& best = prediction.grasps.front();
+    return qs(
+        std::format("Grasp at ({:.3f}, {:.3f}, {:.3f}) m in the {} frame, Q {:.2f}, after {} attempts of training.",
+                    best.position.x(), best.position.y(), best.position.z(), prediction.frame, best.q, steps));
+}
+
+} // namespace
+
+CapturePanel::CapturePanel(Session& session, QWidget* parent)
+    : QWidget(parent), session_(session), view_(new CaptureView), result_(plainLabel()) {
+    view_->setPlaceholder("Press Open, or drop a colour image, a depth image or a cloud here, to find a grasp on your "
+                          "own RGB-D capture.");
+    result_->setObjectName("result");
+    result_->setContentsMargins(6, 3, 6, 3);
+    result_->setAlignment(Qt::AlignTop);
+    result_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    // A constant height keeps the picture still under the cursor.
+    result_->setFixedHeight(3 * fontMetrics().lineSpacing() + 8);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(makeToolBar());
+    layout->addWidget(view_, 1);
+    layout->addWidget(result_);
+
+    connect(view_, &CaptureView::edited, this, &CapturePanel::predictAgain);
+    connect(&predicting_, &Job::failed, this, [this](const QString& message) { adopt(nullptr, message); });
+    follow_.setSingleShot(true);
+    connect(&follow_, &QTimer::timeout, this, &CapturePanel::predictAgain);
+    connect(&session, &Session::changed, this, [this] {
+        if (capture_ && inView_ && !follow_.isActive() && model_ != session_.runner().model()) {
+            follow_.start(session_.status().state == RunState::Running ? 1500 : 0);
+        }
+    });
+}
+
+QWidget* CapturePanel::makeToolBar() {
+    auto* bar = new QToolBar;
+    bar->setStyleSheet("QToolButton { padding: 0; }");
+    const auto add = [&](const QString& text, const QString& help, const auto& slot) {
+        QAction* action = bar->addAction(text, this, slot);
+        action->setToolTip(help);
+        return action;
+    };
+    add("Open…", "Pick one file of a capture, or several; the others are looked for beside it", [this] {
+        Paths picked;
+        for (const QString& file :
+             QFileDialog::getOpenFileNames(this, "Open a Capture", qs(files_.color.string()), qs(captureFileFilter))) {
+            picked.emplace_back(file.toStdString());
+        }
+        if (!picked.empty()) {
+            open(guessCaptureFiles(picked));
+        }
+    });
+    add("Files…", "See and change the capture's files and depth unit", [this] { editFiles(files_, {}); });
+    bar->addSeparator();
+
+    auto* tools = new QActionGroup(this);
+    const auto addTool = [&](CaptureView::Tool tool, const QString& text, const QString& help) {
+        QAction* action = tools->addAction(add(text, help, [this, tool] { view_->setTool(tool); }));
+        action->setCheckable(true);
+        action->setChecked(tool == CaptureView::Tool::Pick);
+    };
+    addTool(CaptureView::Tool::Pick, "Pick",
+            "Click the object to grasp. Shift-click adds a part, and a right click removes one");
+    addTool(CaptureView::Tool::Add, "Add", "Click a part of the object that the mask missed");
+    addTool(CaptureView::Tool::Remove, "Cut", "Click a touching object that the mask took in");
+    addTool(CaptureView::Tool::Paint, "Paint", "Brush the mask on; zoom in for a finer brush");
+    addTool(CaptureView::Tool::Erase, "Erase", "Brush the mask off; zoom in for a finer brush");
+    bar->addSeparator();
+
+    add("Edges", "Draw the depth's edges in green. They should follow the outlines in the picture", [this](bool on) {
+        view_->showEdges(on);
+    })->setCheckable(true);
+    copy_ = add("Copy", "Copy the grasps as JSON",
+                [this] { QApplication::clipboard()->setText(qs(toReport(*prediction_).dump(2))); });
+    copy_->setEnabled(false);
+
+    QAction* undo = view_->history().createUndoAction(this);
+    QAction* redo = view_->history().createRedoAction(this);
+    undo->setShortcuts(QKeySequence::Undo);
+    redo->setShortcuts(QKeySequence::Redo);
+    addActions({undo, redo});
+    return bar;
+}
+
+void CapturePanel::open(const CaptureFiles& files) {
+    result_->setText("Reading the capture…");
+    loading_.cancel();
+    loading_.disconnect(this);
+    connect(&loading_, &Job::failed, this, [this, files](const QString& message) {
+        result_->setText(message);
+        editFiles(files, message);
+    });
+    loading_.start(
+        [files](const std::stop_token&) {
+            auto capture = std::make_shared<const Capture>(loadCapture(files));
+            return std::pair(capture, depthEdges(*capture));
+        },
+        [this, files](const auto& loaded) {
+            files_ = files;
+            capture_ = loaded.first;
+            predicting_.cancel();
+            view_->setCapture(*capture_, loaded.second);
+            adopt(nullptr, "Click an object to get a grasp for it.");
+            predictAgain();
+        });
+}
+
+void CapturePanel::editFiles(const CaptureFiles& files, const QString& problem) {
+    auto* dialog = new CaptureDialog(files, problem, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { open(dialog->files()); });
+    dialog->open();
+}
+
+void CapturePanel::predictAgain() {
+    model_ = session_.runner().model();
+    if (!capture_ || !model_) {
+        return;
+    }
+    predicting_.start(
+        [capture = capture_, model = model_, edits = view_->edits()](const std::stop_token&) {
+            return std::make_shared<const Prediction>(predict(loadPolicy(*model), model->settings, *capture, edits));
+        },
+        [this, steps = model_->step,
+         clicked = !view_->edits().empty()](const std::shared_ptr<const Prediction>& prediction) {
+            adopt(prediction, describe(*prediction, clicked, steps));
+        });
+}
+
+void CapturePanel::adopt(std::shared_ptr<const Prediction> prediction, const QString& text) {
+    prediction_ = std::move(prediction);
+    view_->setPrediction(prediction_);
+    result_->setText(text);
+    copy_->setEnabled(prediction_ != nullptr);
+    emit shownChanged();
+}
+
+void CapturePanel::showEvent(QShowEvent* /*event*/) {
+    inView_ = true;
+    predictAgain();
+    emit shownChanged();
+}
+
+void CapturePanel::hideEvent(QHideEvent* /*event*/) {
+    inView_ = false;
+    emit shownChanged();
+}
+
+} // namespace kestrel::grasp

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/grasp/predict.h"
+#include "widgets/common/image_view.h"
+
+#include <QUndoStack>
+
+namespace kestrel::grasp {
+
+/// A capture's colour image with the mask, the grasps and the depth edges over it. Turns the mouse into mask edits.
+class CaptureView : public ImageView {
+    Q_OBJECT
+
+public:
+    explicit CaptureView(QWidget* parent = nullptr);
+
+    /// Pick starts a new mask; the others correct it.
+    enum class Tool : std::uint8_t { Pick, Add, Remove, Paint, Erase };
+    void setTool(Tool tool) { tool_ = tool; }
+    void showEdges(bool shown);
+
+    /// Also forgets the edits and the prediction.
+    void setCapture(const Capture& capture, const cv::Mat1b& depthEdges);
+    void setPrediction(std::shared_ptr<const Prediction> prediction);
+
+    [[nodiscard]] const std::vector<MaskEdit>& edits() const { return edits_; }
+    [[nodiscard]] QUndoStack& history() { return history_; }
+
+signals:
+    void edited();
+
+private:
+    class Command;
+    void press(QPoint pixel, Qt::MouseButton button);
+    void commit(std::vector<MaskEdit> edits);
+    void drawOverlay(QPainter& painter) const;
+
+    Tool tool_ = Tool::Pick;
+    bool edgesShown_ = false;
+    QImage edges_;
+    QImage mask_;
+    std::shared_ptr<const Prediction> prediction_;
+    std::vector<MaskEdit> edits_;
+    /// The brush stroke under way.
+    std::optional<MaskEdit> stroke_;
+    QUndoStack history_;
+};
+
+} // namespace kestrel::grasp

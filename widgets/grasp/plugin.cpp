@@ -1,0 +1,117 @@
+#include "widgets/grasp/plugin.h"
+
+#include "core/grasp/study.h"
+#include "widgets/common/job.h"
+#include "widgets/common/session.h"
+#include "widgets/grasp/capture_panel.h"
+#include "widgets/grasp/cloud_panel.h"
+#include "widgets/grasp/q_map_panel.h"
+#include "widgets/grasp/scene_panel.h"
+
+#include <QtMath>
+
+#include <format>
+#include <future>
+
+namespace kestrel::grasp {
+
+namespace {
+
+/// Keeps the scene, the cloud and the Q-maps on one attempt until its motion has played, then takes the newest. While
+/// the capture panel is in view, the cloud and the Q-maps show its capture instead.
+class GraspWorkspace : public Workspace {
+public:
+    explicit GraspWorkspace(Session& session)
+        : session_(session), scene_(new ScenePanel), capture_(new CapturePanel(session)), cloud_(new CloudPanel),
+          maps_(new QMapPanel(session)) {
+        connect(&session, &Session::changed, this, &GraspWorkspace::takeNewest);
+        connect(&session, &Session::runReplaced, this, [this] { trial_ = false; });
+        connect(scene_, &ScenePanel::finished, this, [this] {
+            trial_ = false;
+            takeNewest();
+        });
+        connect(capture_, &CapturePanel::shownChanged, this, &GraspWorkspace::showDecision);
+        connect(maps_, &QMapPanel::actionClicked, this, &GraspWorkspace::tryAction);
+    }
+
+    [[nodiscard]] std::vector<Panel> panels() const override {
+        return {{"Scene", scene_, 0}, {"Capture", capture_, 0}, {"Point Cloud", cloud_, 1}, {"Q-Maps", maps_, 2}};
+    }
+
+    void openData(const Paths& files) override {
+        emit reveal(capture_);
+        capture_->open(guessCaptureFiles(files));
+    }
+
+private:
+    void takeNewest() {
+        const auto newest = std::static_pointer_cast<const Attempt>(session_.runner().snapshot());
+        if (newest && newest != newest_ && !trial_ && !(scene_->playing() && session_.atFullSpeed())) {
+            newest_ = newest;
+            show(newest);
+        }
+    }
+
+    void show(const std::shared_ptr<const Attempt>& attempt) {
+        shown_ = attempt;
+        scene_->play(attempt, session_.atFullSpeed() && !trial_ ? ScenePanel::Tempo::Brisk : ScenePanel::Tempo::Real);
+        if (!capture_->shown()) {
+            showDecision();
+        }
+    }
+
+    void showDecision() {
+        const auto captured = capture_->shown();
+        const auto decision = captured ? std::shared_ptr<const Decision>(captured, &captured->decision)
+                              : shown_ ? std::shared_ptr<const Decision>(shown_, &shown_->decision)
+                                       : nullptr;
+        const bool drawable = decision && decision->observation;
+        cloud_->show(drawable ? decision : nullptr);
+        maps_->show(drawable ? decision : nullptr, captured == nullptr);
+    }
+
+    /// The runner tries it between steps and logs it; the job only waits for that and brings the result here.
+    void tryAction(Action action) {
+        const auto result = std::make_shared<std::promise<std::shared_ptr<const Attempt>>>();
+        trials_.start([tried = result->get_future().share()](const std::stop_token&) { return tried.get(); },
+                      [this](const std::shared_ptr<const Attempt>& attempt) {
+                          trial_ = true;
+                          show(attempt);
+                      });
+        session_.runner().request([result, base = shown_, action] {
+            const auto attempt =
+                std::make_shared<const Attempt>(makeAttempt(base->scene, base->decision, action, Chooser::User));
+            result->set_value(attempt);
+            return std::format("Tried cell ({}, {}) at {:.0f}° on a copy of the scene: {}", action.cell.x,
+                               action.cell.y, qRadiansToDegrees(attempt->decision.grasp->angle),
+                               attempt->outcome.describe());
+        });
+    }
+
+    Session& session_;
+    ScenePanel* scene_;
+    CapturePanel* capture_;
+    CloudPanel* cloud_;
+    QMapPanel* maps_;
+    Job trials_{this};
+    std::shared_ptr<const Attempt> newest_;
+    std::shared_ptr<const Attempt> shown_;
+    bool trial_ = false;
+};
+
+} // namespace
+
+StudyPlugin plugin() {
+    return {.study = &study(),
+            .sample = "grasp-blocks",
+            .dataName = "an RGB-D capture",
+            .fileFilter = QString::fromUtf8(captureFileFilter),
+            .accepts =
+                [](const Paths& files) {
+                    const CaptureFiles capture = guessCaptureFiles(files);
+                    return !capture.cloud.empty() || !capture.depth.empty() || !capture.color.empty();
+                },
+            .makeWorkspace = [](Session& session) { return std::make_unique<GraspWorkspace>(session); }};
+}
+
+} // namespace kestrel::grasp
