@@ -1,0 +1,7 @@
+add_subdirectory(support)
+add_subdirectory(io)
+add_subdirectory(engine)
+add_subdirectory(grasp)
+add_subdirectory(widgets)
+add_subdirectory(app)
+add_subdirectory(bench)

@@ -1,0 +1,3 @@
+kestrel_tests(kestrel_app kestrel_widgets_grasp kestrel_grasp_test_support)
+add_dependencies(command_line_test kestrel)
+target_compile_definitions(command_line_test PRIVATE KESTREL_DOCS="${PROJECT_SOURCE_DIR}/docs")

@@ -1,0 +1,4 @@
+kestrel_benchmark(learning_bench)
+kestrel_benchmark(predict_bench kestrel_grasp_test_support)
+kestrel_benchmark(window_bench kestrel_app kestrel_widgets_grasp)
+add_dependencies(benchmarks kestrel)

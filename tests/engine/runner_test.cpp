@@ -1,0 +1,190 @@
+#include "core/engine/run_store.h"
+#include "core/engine/runner.h"
+#include "tests/support/support.h"
+#include "tests/support/walk_study.h"
+
+#include <fstream>
+
+using namespace kestrel;
+using test::refusal;
+namespace fs = std::filesystem;
+
+namespace {
+
+Project walk(const test::Scratch& scratch, const std::string& assignment = "steps=20") {
+    Project project{&test::walkStudy(), 3, Settings(test::walkStudy().settings), scratch / ""};
+    project.settings.assign(assignment);
+    return project;
+}
+
+Runner::StoredRun stored(const fs::path& folder) {
+    return {&test::walkStudy(), folder};
+}
+
+RunStatus settled(Runner& runner) {
+    return runner.wait(60) ? runner.status() : RunStatus{};
+}
+
+RunStatus trained(Runner::Source source) {
+    Runner runner(std::move(source));
+    runner.train();
+    return settled(runner);
+}
+
+fs::path stoppedAfter(int steps, const Project& project) {
+    Runner runner(Runner::NewRun{project});
+    for (int i = 0; i < steps; ++i) {
+        runner.step();
+    }
+    return settled(runner).folder;
+}
+
+std::vector<double> places(const fs::path& run) {
+    std::vector<double> values;
+    for (const MetricRow& row : RunReader(run, test::onlyWalkStudy()).metrics()) {
+        values.push_back(row.values.at(0));
+    }
+    return values;
+}
+
+QString failure(const RunStatus& status) {
+    return refusal([&] {
+        if (status.error) {
+            std::rethrow_exception(status.error);
+        }
+    });
+}
+
+} // namespace
+
+class RunnerTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void storesNothingUntilItTrains() {
+        const test::Scratch scratch;
+        Runner runner(Runner::NewRun{walk(scratch)}, [] {});
+        QCOMPARE(settled(runner).state, RunState::Idle);
+        QVERIFY(runner.snapshot() && runner.model());
+        QVERIFY(fs::is_empty(scratch / ""));
+        runner.train();
+        QCOMPARE(settled(runner).state, RunState::Finished);
+        QCOMPARE(runner.metrics(15).size(), 5U);
+        QVERIFY(listRuns(scratch / "") == Paths{scratch / "runs/0001"});
+        QCOMPARE(RunReader(scratch / "runs/0001", test::onlyWalkStudy()).modelSteps(),
+                 (std::vector<std::int64_t>{0, 4, 8, 12, 16, 20}));
+    }
+
+    void aMovedAndResumedRunEqualsAnUnbrokenOne() {
+        const test::Scratch scratch;
+        fs::rename(stoppedAfter(7, walk(scratch)), scratch / "moved");
+        QCOMPARE(trained(stored(scratch / "moved")).step, 20);
+        QCOMPARE(places(scratch / "moved"), places(trained(Runner::NewRun{walk(scratch)}).folder));
+    }
+
+    void resumingDiscardsWhatLiesPastTheCheckpoint() {
+        const test::Scratch scratch;
+        const fs::path run = stoppedAfter(6, walk(scratch));
+        fs::copy_file(run / "checkpoint.bin", scratch / "early");
+        trained(stored(run));
+        const std::vector<double> whole = places(run);
+        fs::rename(scratch / "early", run / "checkpoint.bin");
+        std::ofstream(run / "metrics.tsv", std::ios::app) << "21\t0.";
+        QCOMPARE(places(run), whole);
+
+        Runner runner(stored(run));
+        runner.step();
+        QCOMPARE(settled(runner).step, 7);
+        QCOMPARE(places(run), std::vector(whole.begin(), whole.begin() + 7));
+        QCOMPARE(RunReader(run, test::onlyWalkStudy()).modelSteps().back(), 6);
+    }
+
+    void hasOneWriter() {
+        const test::Scratch scratch;
+        Runner first(Runner::NewRun{walk(scratch)});
+        first.step();
+        const fs::path run = settled(first).folder;
+        VERIFY_CONTAINS(failure(trained(stored(run))), "another Kestrel");
+        first.stop();
+        QCOMPARE(settled(first).state, RunState::Idle);
+        QCOMPARE(trained(stored(run)).state, RunState::Finished);
+    }
+
+    void appliesChangesBetweenStepsAndLogsThem() {
+        const test::Scratch scratch;
+        const fs::path run = trained(Runner::NewRun{walk(scratch)}).folder;
+        Runner runner(stored(run));
+        VERIFY_CONTAINS(refusal([&] { runner.change("walk.backwards", true); }), "cannot change during a run");
+        runner.change("steps", std::int64_t{22});
+        runner.step();
+        runner.change("walk.stride", 0.0);
+        runner.request([] { return "a trial\nin two lines"; });
+        runner.train();
+        QCOMPARE(settled(runner).state, RunState::Finished);
+
+        const std::vector<double> values = places(run);
+        QVERIFY(values.at(20) != values.at(19) && values.at(21) == values.at(20));
+        const auto log = RunReader(run, test::onlyWalkStudy()).log();
+        QCOMPARE(log.size(), 3U);
+        QCOMPARE(log[0].step, 20);
+        QCOMPARE(log[1].step, 21);
+        QCOMPARE(log[1].text, "walk.stride set to 0");
+        QCOMPARE(log[2].text, "a trial\nin two lines");
+    }
+
+    void aCancelledStepLeavesNoTrace() {
+        const test::Scratch scratch;
+        Runner runner(Runner::NewRun{walk(scratch, "trouble=hang")});
+        runner.train();
+        QTRY_COMPARE(runner.status().step, 5);
+        runner.stop();
+        QCOMPARE(settled(runner).state, RunState::Idle);
+        runner.change("trouble", std::string("none"));
+        runner.train();
+        QCOMPARE(places(settled(runner).folder), places(trained(Runner::NewRun{walk(scratch)}).folder));
+    }
+
+    void aFailedStepReachesNoCheckpoint() {
+        const test::Scratch scratch;
+        const fs::path run = stoppedAfter(2, walk(scratch, "trouble=throw"));
+        const RunStatus status = trained(stored(run));
+        QCOMPARE(status.state, RunState::Failed);
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, std::rethrow_exception(status.error));
+        QCOMPARE(RunReader(run, test::onlyWalkStudy()).checkpoint().value().step, 2);
+    }
+
+    void watchingWaitsForTheMotionAndStaysResponsive() {
+        const test::Scratch scratch;
+        Runner runner(Runner::NewRun{walk(scratch)}, [] {});
+        runner.setPace(Pace::Watching);
+        runner.train();
+        QTRY_COMPARE(runner.status().step, 1);
+        runner.pause();
+        QCOMPARE(settled(runner).state, RunState::Paused);
+        QCOMPARE(runner.status().step, 1);
+        runner.train();
+        runner.setPace(Pace::Full);
+        QCOMPARE(settled(runner).step, 20);
+    }
+
+    void refusesDataThatChanged() {
+        const test::Scratch scratch;
+        fs::create_directory(scratch / "logs");
+        writeAtomically(scratch / "logs/flight.csv", "1");
+        const fs::path run = stoppedAfter(2, walk(scratch, "data=" + (scratch / "logs").string()));
+        writeAtomically(scratch / "logs/flight.csv", "2");
+        VERIFY_CONTAINS(failure(trained(stored(run))), "flight.csv: the data has changed");
+        writeAtomically(scratch / "logs/flight.csv", "1");
+        QCOMPARE(trained(stored(run)).state, RunState::Finished);
+    }
+
+    void neverWritesOverAFolderInUse() {
+        const test::Scratch scratch;
+        const fs::path run = stoppedAfter(2, walk(scratch));
+        VERIFY_CONTAINS(failure(trained(Runner::NewRun{walk(scratch), run})), "already exists");
+        QCOMPARE(places(run).size(), 2U);
+    }
+};
+
+QTEST_GUILESS_MAIN(RunnerTest)
+#include "runner_test.moc"

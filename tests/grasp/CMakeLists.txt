@@ -1,0 +1,5 @@
+add_subdirectory(support)
+foreach(folder capture state world learning)
+    add_subdirectory(${folder})
+endforeach()
+kestrel_tests(kestrel_grasp_test_support)

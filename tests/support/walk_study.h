@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/engine/study.h"
+
+namespace kestrel::test {
+
+/// A random walk, for testing what is generic. With `trouble` it throws, or never ends, at its sixth step.
+const StudyInfo& walkStudy();
+
+Studies onlyWalkStudy();
+
+} // namespace kestrel::test
