@@ -49,7 +49,7 @@ private slots:
 
     void anInterruptedOrKilledRunResumesToTheSameEnd() {
         Program first(scratch_ / "",
-                      QProcess::splitCommand("train grasp-blocks --set steps=120 --seed 5 --threads 1 --out broken"));
+                      QProcess::splitCommand(u"train grasp-blocks --set steps=120 --seed 5 --threads 1 --out broken"));
         QTRY_VERIFY_WITH_TIMEOUT(hasTrained("broken"), 60'000);
         ::kill(static_cast<pid_t>(first.processId()), SIGINT);
         const auto interrupted = first.finish();

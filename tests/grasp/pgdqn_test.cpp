@@ -5,6 +5,7 @@
 #include "tests/support/support.h"
 
 #include <nlohmann/json.hpp>
+#include <opencv2/core.hpp>
 
 using namespace kestrel;
 using namespace kestrel::grasp;

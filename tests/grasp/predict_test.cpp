@@ -20,8 +20,11 @@ class PredictTest : public QObject {
                   const std::string& assignment = "predict.grasps=5") {
         Settings settings = model_.settings;
         settings.assign(assignment);
-        return predict(policy_, settings, capture,
-                       pixel ? std::vector<MaskEdit>{{.points = {*pixel}}} : std::vector<MaskEdit>());
+        std::vector<MaskEdit> edits;
+if (pixel) {
+edits.emplace_back().points.push_back(*pixel);
+}
+return predict(policy_, settings, capture, edits);
     }
 
 private slots:
