@@ -21,10 +21,10 @@ class PredictTest : public QObject {
         Settings settings = model_.settings;
         settings.assign(assignment);
         std::vector<MaskEdit> edits;
-if (pixel) {
-edits.emplace_back().points.push_back(*pixel);
-}
-return predict(policy_, settings, capture, edits);
+        if (pixel) {
+            edits.emplace_back().points.push_back(*pixel);
+        }
+        return predict(policy_, settings, capture, edits);
     }
 
 private slots:

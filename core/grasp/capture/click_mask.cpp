@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace kestrel::grasp {
 
@@ -50,51 +51,86 @@ bool sharesFootprint(const Footprint& upper, const Footprint& lower) {
 
 enum class Colors : std::uint8_t { Any, Alike };
 
+/// Whether `upper` stands in the middle of `lower`, as a cap or a lid does, and a thing that fell there seldom would.
+bool isCentredOn(const Footprint& upper, const Footprint& lower) {
+    return cv::norm(cv::minAreaRect(upper).center - cv::minAreaRect(lower).center) < 5;
+}
+
+/// Parts of one surface, or of one object.
 struct Object {
     std::vector<int> parts;
-    /// The convex hull of their footprints.
-    Footprint outline;
+    Footprint footprint;
+
+    void add(const SurfaceParts& surface, int label) {
+        parts.push_back(label);
+        footprint.append_range(surface.part(label).footprint);
+    }
 };
 
-/// The parts that continue the surface of `seed`, or stand on or under it.
-Object gatherObject(const SurfaceParts& surface, int seed, Colors colors) {
-    std::vector<bool> chosen(surface.partCount());
-    std::vector<int> members{seed};
-    chosen[seed] = true;
-    Footprint whole = surface.part(seed).footprint;
-    const auto join = [&](int label) {
-        chosen[label] = true;
-        members.push_back(label);
-        whole.append_range(surface.part(label).footprint);
-        cv::convexHull(Footprint(whole), whole);
-    };
-    for (std::size_t known = 0; known != members.size();) {
-        known = members.size();
-        std::map<int, SurfaceParts::Border> rim;
-        std::vector<bool> apart(chosen.size());
-        for (const int member : members) {
-            for (const auto& [label, border] : surface.bordersOf(member)) {
-                if (!chosen[label]) {
-                    SurfaceParts::Border& sum = rim[label];
-                    sum = {sum.links + border.links, sum.jumps + border.jumps, sum.creases + border.creases};
-                    apart[label] = apart[label] ||
-                                   (colors == Colors::Alike
-                                        ? !areAlike(surface.part(seed), surface.part(label))
-                                        : border.links > 4 && areNeighbours(surface.part(member), surface.part(label)));
-                }
-            }
-        }
-        for (const auto& [label, border] : rim) {
-            const Footprint& footprint = surface.part(label).footprint;
-            const bool smooth = 2 * (border.jumps + border.creases) < border.links && !apart[label];
-            if (smooth || (border.links - border.jumps >= 3 && sharesFootprint(footprint, whole)) ||
-                (colors == Colors::Any && 2 * border.jumps < border.links && hullArea(footprint) < 9000 &&
-                 sharesFootprint(whole, footprint))) {
-                join(label);
+/// The borders of `parts` with each part that is not taken.
+std::map<int, SurfaceParts::Border> rimOf(const SurfaceParts& surface, const std::vector<int>& parts,
+                                          const std::vector<bool>& taken) {
+    std::map<int, SurfaceParts::Border> rim;
+    for (const int part : parts) {
+        for (const auto& [label, border] : surface.bordersOf(part)) {
+            if (!taken[label]) {
+                SurfaceParts::Border& sum = rim[label];
+                sum = {sum.links + border.links, sum.jumps + border.jumps, sum.creases + border.creases};
             }
         }
     }
-    return {members, whole};
+    return rim;
+}
+
+/// Takes the parts that continue the surface of `start`.
+Object takeSurface(const SurfaceParts& surface, int start, Colors colors, std::vector<bool>& taken) {
+    Object object;
+    object.add(surface, start);
+    taken[start] = true;
+    const auto standsApart = [&](int label) {
+        if (colors == Colors::Alike) {
+            return !areAlike(surface.part(start), surface.part(label));
+        }
+        return std::ranges::any_of(surface.bordersOf(label), [&](const auto& entry) {
+            const auto& [other, border] = entry;
+            return border.links > 4 && std::ranges::contains(object.parts, other) &&
+                   areNeighbours(surface.part(other), surface.part(label));
+        });
+    };
+    for (std::size_t known = 0; std::exchange(known, object.parts.size()) != object.parts.size();) {
+        for (const auto& [label, border] : rimOf(surface, object.parts, taken)) {
+            if (2 * (border.jumps + border.creases) < border.links && !standsApart(label)) {
+                object.add(surface, label);
+                taken[label] = true;
+            }
+        }
+    }
+    return object;
+}
+
+/// The surface of `seed`, and the surfaces that stand on or under it.
+Object gatherObject(const SurfaceParts& surface, int seed, Colors colors) {
+    constexpr double largestBase = 9000;
+    std::vector<bool> taken(surface.partCount());
+    Object object = takeSurface(surface, seed, colors, taken);
+    for (std::size_t known = 0; std::exchange(known, object.parts.size()) != object.parts.size();) {
+        for (const auto& [label, border] : rimOf(surface, object.parts, taken)) {
+            if (taken[label] || border.links - border.jumps < 3) {
+                continue;
+            }
+            cv::convexHull(Footprint(object.footprint), object.footprint);
+            const Object next = takeSurface(surface, label, colors, taken);
+            const bool isBase = colors == Colors::Any && hullArea(next.footprint) < largestBase &&
+                                sharesFootprint(object.footprint, next.footprint) &&
+                                (2 * border.jumps < border.links || isCentredOn(object.footprint, next.footprint));
+            if (isBase || sharesFootprint(next.footprint, object.footprint)) {
+                for (const int part : next.parts) {
+                    object.add(surface, part);
+                }
+            }
+        }
+    }
+    return object;
 }
 
 /// Flat things in a pile run smoothly into each other, so there only colour can tell them apart. An object too broad
@@ -102,7 +138,7 @@ Object gatherObject(const SurfaceParts& surface, int seed, Colors colors) {
 std::vector<int> partsOfObject(const SurfaceParts& surface, int seed) {
     constexpr float broadest = 140;
     const Object object = gatherObject(surface, seed, Colors::Any);
-    const cv::Size2f extent = cv::minAreaRect(object.outline).size;
+    const cv::Size2f extent = cv::minAreaRect(object.footprint).size;
     const bool pile = surface.table().hidden || std::min(extent.width, extent.height) > broadest;
     return pile ? gatherObject(surface, seed, Colors::Alike).parts : object.parts;
 }

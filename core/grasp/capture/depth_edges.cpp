@@ -2,6 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include <algorithm>
+
 namespace kestrel::grasp {
 
 namespace {
@@ -41,11 +43,22 @@ cv::Mat_<Pixel> resized(const cv::Mat_<Pixel>& image, cv::Size size, int interpo
 
 /// Sensors smear a jump over several pixels, so it is looked for at about this width.
 cv::Size workingSize(const Capture& capture) {
-    return capture.color.size() / std::max(1, capture.color.cols / 320);
+    const int width = std::min(320, capture.color.cols);
+    return {width, std::max(1, capture.color.rows * width / capture.color.cols)};
 }
 
+/// Without the specks that holes in a steep surface leave.
 cv::Mat1b coarseEdges(const Capture& capture) {
-    return jumps(resized(capture.points, workingSize(capture), cv::INTER_NEAREST_EXACT), 12);
+    constexpr int shortest = 16;
+    cv::Mat1b edges = jumps(resized(capture.points, workingSize(capture), cv::INTER_NEAREST_EXACT), 12);
+    cv::Mat1i labels;
+    cv::Mat1i statistics;
+    cv::Mat centroids;
+    cv::connectedComponentsWithStats(edges, labels, statistics, centroids);
+    std::ranges::transform(labels, edges.begin(), [&](int label) {
+        return label != 0 && statistics(label, cv::CC_STAT_AREA) >= shortest ? 255 : 0;
+    });
+    return edges;
 }
 
 } // namespace

@@ -106,7 +106,7 @@ void CompactInputs::encode(const View& view, float* context, float* profiles) co
     }
     for (std::size_t i = 0; i < view.pixels.size(); ++i) {
         // Steeper than the context, since a few millimetres stop a finger.
-        const auto scaleTap = scaling(view.tips[i], laneWidth_ * tapLength, 0.02F, 0.3F);
+        const auto scaleTap = scaling(view.tips[i], laneWidth_ * tapLength, 0.01F, 0.67F);
         for (int lane = 0; lane < lanes; ++lane) {
             const Sample* first = samples + (view.pixels[i].y + laneTop(lane)) * width + view.pixels[i].x - margin;
             for (int tap = 0; tap < taps; ++tap, profiles += tapChannels) {

@@ -11,13 +11,15 @@ namespace kestrel::grasp {
 
 namespace {
 
+/// Keeps Q from saturating, where the best grasps would tie.
+constexpr float labelSmoothing = 0.04F;
+
 /// The smallest view of the executed cell, mirrored and jittered within what leaves the outcome much the same.
-/// Failures are jittered twice as far, which keeps the best Q away from the edge of what works.
 View augmentedView(const Transition& transition, const ViewGeometry& geometry, const GripperSpec& gripper,
                    Random& random) {
     const auto offset = [&] { return geometry.margin + static_cast<int>(random.below(geometry.stride)); };
     const auto mirror = [&] { return random.chance(0.5) ? 1 : -1; };
-    const auto jitter = [&](double most) { return random.uniform(-most, most) * (transition.reward > 0 ? 1 : 2); };
+    const auto jitter = [&](double most) { return random.uniform(-most, most); };
     HeightMap map = transition.state.unpack();
     const cv::Point center(map.height.cols / 2, map.height.rows / 2);
     const cv::Point pixel{offset(), offset()};
@@ -134,7 +136,7 @@ double Learner::learn(const Lesson& lesson, Random& random) {
         for (const Replay::Draw& draw : draws) {
             views.push_back(
                 augmentedView(state.replay[draw.index], state.online->geometry(), state.spec.gripper, random));
-            targets.push_back(state.targetValue(draw.index, lesson.discount));
+            targets.push_back(std::lerp(state.targetValue(draw.index, lesson.discount), 0.5F, labelSmoothing));
             weights.push_back(draw.weight);
         }
         const torch::Tensor logits = state.online->logits(views);
