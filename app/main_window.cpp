@@ -58,7 +58,10 @@ MainWindow::MainWindow(Plugins plugins) : plugins_(plugins), pages_(new QStacked
     addMenus();
     closeProject();
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
-        resize(QSize(1600, 940).boundedTo(screen()->availableSize()));
+        const QSize roomy(1600, 940);
+        resize(roomy.boundedTo(screen()->availableSize()));
+        // Only the window manager knows how much its frame takes of a small screen.
+        setWindowState(size() == roomy ? Qt::WindowNoState : Qt::WindowMaximized);
     }
 }
 

@@ -55,11 +55,13 @@ StartPage::StartPage(Plugins plugins, QWidget* parent) : QScrollArea(parent), re
         cards->addWidget(card, cards->count() / 2, cards->count() % 2);
     }
     auto* samples = new QVBoxLayout;
+    samples->setSpacing(8);
     samples->addWidget(heading("Click a sample to train it", 1.25));
     samples->addLayout(cards);
     samples->addStretch();
 
     auto* own = new QVBoxLayout;
+    own->setSpacing(8);
     own->addWidget(heading("Start from my data", 1.25));
     for (const StudyPlugin& plugin : plugins) {
         auto* button = new QPushButton("Open " + plugin.dataName + "…");

@@ -5,6 +5,11 @@
 
 namespace kestrel::grasp {
 
+Outcome outcomeOf(Action action, const Scene& scene, const HeightMap& map, const PolicySpec& spec) {
+    const auto grasp = graspAt(map, action, spec.rotations, spec.gripper);
+    return grasp ? executeGrasp(scene, FreeGripper(spec.gripper), *grasp) : Outcome{};
+}
+
 Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser chooser) {
     decision.action = action;
     decision.grasp = graspAt(decision.observation->map, action, decision.q.rotations(), decision.gripper);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/study.h"
+#include "core/grasp/learning/policy.h"
 #include "core/grasp/state/q_maps.h"
 #include "core/grasp/world/outcome.h"
 
@@ -22,5 +23,8 @@ struct Attempt : Snapshot {
 
 /// Executes `action` on a copy of the scene. Throws InputError if no height was measured at its cell.
 Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser chooser);
+
+/// Only what comes of an action. A cell without a height lifts nothing.
+Outcome outcomeOf(Action action, const Scene& scene, const HeightMap& map, const PolicySpec& spec);
 
 } // namespace kestrel::grasp

@@ -2,10 +2,10 @@
 
 #include "core/engine/parallel.h"
 #include "core/engine/statistics.h"
+#include "core/grasp/attempt.h"
 #include "core/grasp/settings.h"
 #include "core/grasp/state/footprint.h"
 #include "core/grasp/study.h"
-#include "core/grasp/world/physics.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,8 +16,7 @@ namespace {
 enum Score : std::uint8_t { FirstAttempt, Retrieved, RandomBaseline, HeuristicBaseline, ScoreCount };
 
 Outcome tryAction(const Situation& situation, Action action, const PolicySpec& spec) {
-    const auto grasp = graspAt(situation.observation->map, action, spec.rotations, spec.gripper);
-    return grasp ? executeGrasp(situation.scene, FreeGripper(spec.gripper), *grasp) : Outcome{};
+    return outcomeOf(action, situation.scene, situation.observation->map, spec);
 }
 
 /// The number of the attempt that lifted the target, or 0 if none of those allowed did.

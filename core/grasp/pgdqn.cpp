@@ -52,17 +52,21 @@ Pgdqn::Pgdqn(const Settings& settings, std::uint64_t seed)
       learner_({policyOf(settings), static_cast<std::size_t>(settings.integer("replay.capacity")),
                 settings.real("replay.priority_exponent")},
                seed),
+      validation_(worldOf(settings, Purpose::Evaluation), seed, settings.integer("validation.scenes")),
       current_(begin(0)) {}
 
 std::vector<MetricSpec> Pgdqn::describeMetrics() {
-    return {{.name = "success", .label = "Success", .plot = "Success", .window = 200, .fraction = true},
+    return {{.name = "success", .label = "Training", .plot = "Success", .window = 200, .fraction = true},
+            {.name = "validation", .label = "Validation", .plot = "Success", .fraction = true},
             {.name = "loss", .label = "Loss", .plot = "Loss", .unit = "nats", .window = 50},
             {.name = "guided", .label = "Guided", .plot = "Guidance share", .window = 50, .fraction = true},
             {.name = "priority_mean", .label = "Mean", .plot = "Replay priority", .window = 20},
             {.name = "priority_max", .label = "Top", .plot = "Replay priority", .window = 20}};
 }
 
-StepResult Pgdqn::step(std::int64_t index, const Settings& settings, const Context& /*context*/) {
+StepResult Pgdqn::step(std::int64_t index, const Settings& settings, const Context& context) {
+    const double validated =
+        validation_.isDue(index + 1) ? validation_.successRate(learner_.policy(), context) : std::nan("");
     Played played;
     double loss = 0;
     const std::array<std::function<void()>, 3> tasks{
@@ -94,8 +98,8 @@ StepResult Pgdqn::step(std::int64_t index, const Settings& settings, const Conte
     }
 
     const Attempt& attempt = *played.attempt;
-    StepResult result{{attempt.outcome.success() ? 1.0 : 0.0, loss, attempt.chooser == Chooser::Guidance ? 1.0 : 0.0,
-                       meanPriority, topPriority},
+    StepResult result{{attempt.outcome.success() ? 1.0 : 0.0, validated, loss,
+                       attempt.chooser == Chooser::Guidance ? 1.0 : 0.0, meanPriority, topPriority},
                       played.attempt};
     if (!attempt.outcome.success()) {
         result.log.push_back(std::format("Missed at Q {:.2f}: {}", attempt.decision.q.at(*attempt.decision.action),
@@ -143,8 +147,8 @@ Pgdqn::Played Pgdqn::play(std::int64_t index, const Settings& settings) const {
 
 Situation Pgdqn::begin(std::uint64_t episode) const {
     WorldSpec world = world_;
-    constexpr double crowdingEpisodes = 1000;
-    world.scene.crowdedShare *= std::min(1.0, static_cast<double>(episode) / crowdingEpisodes);
+    // Once ordinary scenes seldom fail, they have little left to teach.
+    world.scene.crowdedShare *= std::clamp(static_cast<double>(episode) / 500 - 1, 0.0, 1.0);
     return beginEpisode(world, Random(seed_, "training scene", episode));
 }
 

@@ -4,6 +4,7 @@
 #include "core/grasp/attempt.h"
 #include "core/grasp/episode.h"
 #include "core/grasp/learning/learner.h"
+#include "core/grasp/validation.h"
 
 namespace kestrel::grasp {
 
@@ -38,6 +39,7 @@ private:
     std::uint64_t seed_;
     WorldSpec world_;
     Learner learner_;
+    Validation validation_;
     std::uint64_t episode_ = 0;
     Situation current_;
     std::optional<Situation> upcoming_;

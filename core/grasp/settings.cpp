@@ -59,8 +59,8 @@ std::vector<SettingSpec> describeSettings() {
              "The share of training scenes with thin, wide and tall objects. Evaluation has none."),
         real("scene.tallest", scene.tallest, {0.05, 0.3}, "m", "The tallest of those objects."),
         real("scene.crowded_share", 0.9, {0, 1}, "",
-             "The share of the other training scenes that are dropped within half the spread, reached after 1,000 "
-             "scenes. Evaluation has none."),
+             "The share of the other training scenes that are dropped within half the spread. It rises to this between "
+             "scenes 500 and 1,000. Evaluation has none."),
         whole("scene.attempts", 1, {1, 20}, "attempts", "How many grasps a scene gets before the next is drawn."),
 
         real("camera.tilt", Range{0, 50}, {0, 65}, "°",
@@ -106,6 +106,8 @@ std::vector<SettingSpec> describeSettings() {
               .defaultValue = true,
               .help = "Also replay an attempt as if another block had been the target."}),
 
+        whole("validation.scenes", 50, {0, 1000}, "",
+              "Scenes on which the dashboard tries the best Q now and then. They are never learnt from."),
         live(whole("eval.scenes", 1000, {1, 1e6}, "", "Unseen scenes that an evaluation tries.")),
         live(whole("predict.grasps", 5, {1, 100}, "", "The most grasps to report for a capture.")),
         live(real("predict.min_q", 0.5, {0, 1}, "", "A grasp of lower Q is not reliable, and is not reported.")),

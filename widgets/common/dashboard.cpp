@@ -47,7 +47,9 @@ Dashboard::Dashboard(Session& session, QWidget* parent) : QWidget(parent), sessi
         figure->setObjectName(qs(metric.name));
         figure->setAccessibleName(qs(metric.label));
         figure->setToolTip(
-            QString("%1: the mean over the last %2 %3").arg(qs(metric.label)).arg(metric.window).arg(qs(steps)));
+            metric.window == 1
+                ? qs(metric.label) + ": the latest value"
+                : QString("%1: the mean over the last %2 %3").arg(qs(metric.label)).arg(metric.window).arg(qs(steps)));
         figure->setAlignment(Qt::AlignCenter);
         QFont bold = font();
         bold.setBold(true);
@@ -100,22 +102,24 @@ void Dashboard::refresh() {
     if (std::exchange(history_, status.history) != status.history) {
         restart();
     }
-    std::vector<double> latest;
+    std::vector<double> latest(traces_.size(), std::nan(""));
     for (MetricRow& row : session_.runner().metrics(rows_)) {
         ++rows_;
         row.values.push_back(row.seconds - std::exchange(seconds_, row.seconds));
-        latest.clear();
+
         for (std::size_t i = 0; i < traces_.size(); ++i) {
             Trace& trace = traces_[i];
             const auto shown = [&](double value) { return trace.inverted ? 1 / value : trace.factor * value; };
             trace.plot->append(trace.raw, static_cast<double>(row.step), shown(row.values[i]));
-            trace.plot->append(trace.smoothed, static_cast<double>(row.step),
-                               latest.emplace_back(shown(trace.mean.add(row.values[i]))));
+            if (const double mean = shown(trace.mean.add(row.values[i])); std::isfinite(mean)) {
+                trace.plot->append(trace.smoothed, static_cast<double>(row.step), mean);
+                latest[i] = mean;
+            }
         }
     }
     for (std::size_t i = 0; i < traces_.size(); ++i) {
         const Trace& trace = traces_[i];
-        if (i < latest.size() && std::isfinite(latest[i])) {
+        if (std::isfinite(latest[i])) {
             const int decimals = std::abs(latest[i]) >= 10 || trace.factor > 1 ? 0 : 2;
             trace.figure->setText(trace.figure->accessibleName() + " " + QString::number(latest[i], 'f', decimals) +
                                   trace.suffix);

@@ -3,6 +3,8 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/common/session.h"
 
+#include <QScrollBar>
+
 #include <ranges>
 #include <utility>
 
@@ -14,6 +16,12 @@ LogPanel::LogPanel(Session& session, QWidget* parent) : QPlainTextEdit(parent), 
     setFrameShape(QFrame::NoFrame);
     setMaximumBlockCount(2000);
     setPlaceholderText("Press Train. What happens in the run is listed here.");
+    // A long line brings a second scroll bar, which would otherwise push the end out of view for good.
+    connect(verticalScrollBar(), &QScrollBar::rangeChanged, this, [this, end = 0](int /*first*/, int last) mutable {
+        if (verticalScrollBar()->value() >= std::exchange(end, last)) {
+            verticalScrollBar()->setValue(last);
+        }
+    });
     connect(&session, &Session::runReplaced, this, [this] { history_ = -1; });
     connect(&session, &Session::changed, this, &LogPanel::refresh);
 }

@@ -74,8 +74,11 @@ std::optional<double> misalignment(const Capture& capture) {
         return std::nullopt;
     }
     const cv::Size size = workingSize(capture);
+    // The median keeps outlines, and takes out texture on which any edge would seem to fit.
+    cv::Mat3b plain;
+    cv::medianBlur(resized(capture.color, size, cv::INTER_AREA), plain, 5);
     cv::Mat1b outlines;
-    cv::Canny(resized(capture.color, size, cv::INTER_AREA), outlines, 40, 100);
+    cv::Canny(plain, outlines, 40, 100);
     cv::dilate(outlines, outlines, cv::Mat());
 
     // The share of the edges that fall on an outline, when zoomed about the centre and shifted.
