@@ -9,7 +9,7 @@
 namespace kestrel::grasp {
 
 /// The same grasp with another block as the target: a success for a block that it lifted and otherwise, now and then,
-/// a failure, which teaches that grasps away from the target are worthless.
+/// a failure, which teaches that grasps beside the target are worthless.
 std::optional<Experience> inHindsight(const Attempt& attempt, Random& random);
 
 /// The training loop. Each step is one attempt, during which the learner replays the earlier ones and the next scene

@@ -16,8 +16,8 @@ namespace {
 std::string finalState(std::uint64_t seed, int threads, int stretch) {
     setThreadBudget(threads);
     Settings settings(study().settings);
-    for (const char* assignment :
-         {"scene.attempts=3", "scene.spread=0.03", "learning.target_period=7", "replay.capacity=16"}) {
+    for (const char* assignment : {"scene.attempts=3", "scene.spread=0.03", "learning.target_period=7",
+                                   "replay.capacity=16", "validation.scenes=2"}) {
         settings.assign(assignment);
     }
     std::string state;
@@ -47,6 +47,24 @@ private slots:
         const std::string unbroken = finalState(1, 2, 24);
         QVERIFY(finalState(1, 1, 3) == unbroken);
         QVERIFY(finalState(2, 2, 24) != unbroken);
+    }
+
+    void validationLeavesLearningAlone() {
+        const auto firstSteps = [](const char* assignment) {
+            Settings settings(study().settings);
+            settings.assign(assignment);
+            Pgdqn learner(settings, 1);
+            std::vector<bool> validated;
+            for (int index = 0; index < 6; ++index) {
+                validated.push_back(std::isfinite(learner.step(index, settings, {}).metrics[1]));
+            }
+            ArchiveWriter out;
+            learner.saveCheckpoint(out);
+            return std::pair(validated, std::move(out).take());
+        };
+        const auto [with, state] = firstSteps("validation.scenes=4");
+        QVERIFY(with == std::vector({true, false, false, false, true, false}));
+        QVERIFY(firstSteps("validation.scenes=0") == std::pair(std::vector(6, false), state));
     }
 
     void learnsToBeatBothBaselines() {

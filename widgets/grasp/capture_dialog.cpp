@@ -50,7 +50,7 @@ CaptureDialog::CaptureDialog(const CaptureFiles& files, const QString& problem, 
     addPath("Camera", "camera", &CaptureFiles::camera, "The colour camera's calibration");
     addPath("Cloud", "cloud", &CaptureFiles::cloud, "PCD or PLY, instead of the three above");
     addPath("Pose", "pose", &CaptureFiles::pose, "Optional: 4×4, camera to world");
-    addRow("Metres a unit", "depth-scale", scale_, "Optional: 0.001 for integers, 1 for floats");
+    addRow("Depth unit, m", "depth-scale", scale_, "Optional: 0.001 for integers, 1 for floats");
     addPath("Depth camera", "depth-camera", &CaptureFiles::depthCamera, "Only if depth is not aligned to colour");
     addPath("Its pose", "depth-to-color", &CaptureFiles::depthToColor, "4×4, in the colour camera's frame");
     scale_->setText(files.depthScale ? QString::number(*files.depthScale, 'g', 12) : "");

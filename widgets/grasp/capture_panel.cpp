@@ -66,7 +66,8 @@ CapturePanel::CapturePanel(Session& session, QWidget* parent)
 
 QWidget* CapturePanel::makeToolBar() {
     auto* bar = new QToolBar;
-    bar->setStyleSheet("QToolButton { padding: 0; }");
+    bar->layout()->setSpacing(0);
+    bar->layout()->setContentsMargins({});
     const auto add = [&](const QString& text, const QString& help, const auto& slot) {
         QAction* action = bar->addAction(text, this, slot);
         action->setToolTip(help);

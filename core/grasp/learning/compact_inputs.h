@@ -24,6 +24,7 @@ public:
     static constexpr int lanes = 4;
     static constexpr int taps = 19;
     static constexpr int tapChannels = 4;
+    static constexpr int targetShareChannel = 2;
     static constexpr int profileSize = lanes * taps * tapChannels;
 
     explicit CompactInputs(const GripperSpec& gripper);

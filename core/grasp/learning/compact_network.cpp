@@ -49,7 +49,11 @@ public:
                                         .reshape({-1, shapeChannels})
                                         .index_select(0, torch::tensor(places));
         const torch::Tensor joined = (linear(profiles, profile_) + linear(shape, shape_)).relu_();
-        return linear(linear(joined, hidden_).relu_(), output_).squeeze(1);
+        // No grasp is ever tried on the bare table, so the network is told that it cannot lift what it does not reach.
+        constexpr double hopeless = -6;
+        const torch::Tensor outOfReach =
+            profiles.slice(1, CompactInputs::targetShareChannel, {}, CompactInputs::tapChannels).sum(1) == 0;
+        return linear(linear(joined, hidden_).relu_(), output_).squeeze(1).masked_fill(outOfReach, hopeless);
     }
 
     void initialize(Random& random) override {

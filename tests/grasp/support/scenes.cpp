@@ -56,7 +56,8 @@ CaptureFiles saveCapture(const Scene& scene, const Viewpoint& view, const std::f
 
 Model trainedModel(int attempts, std::uint64_t seed) {
     setThreadBudget(0);
-    const Settings settings(study().settings);
+    Settings settings(study().settings);
+    settings.assign("validation.scenes=0");
     const auto learner = study().create(settings, seed, {});
     for (int index = 0; index < attempts; ++index) {
         learner->step(index, settings, {});
