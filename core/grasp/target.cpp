@@ -74,7 +74,7 @@ Target byClicks(const Capture& capture, const Settings& settings, cv::Point firs
             first.x, first.y)};
 }
 
-/// The largest patch of the colour that is no larger than the workspace and stands above its table.
+/// The largest patch of the colour that stands above its table.
 Target byColor(const Capture& capture, const Settings& settings) {
     cv::Mat1i labels;
     cv::Mat1i statistics;
@@ -92,7 +92,7 @@ Target byColor(const Capture& capture, const Settings& settings) {
     for (const int label : patches | std::views::take(3)) {
         const cv::Mat1b mask = labels == label;
         const auto points = pointsUnder(capture, mask);
-        // Scraps of a colour that fills the picture, such as a red bin's, are not objects.
+        // Scraps beside a much larger patch are not objects.
         if (points.size() < 30 ||
             10 * statistics(label, cv::CC_STAT_AREA) < statistics(patches.front(), cv::CC_STAT_AREA)) {
             continue;
@@ -101,7 +101,9 @@ Target byColor(const Capture& capture, const Settings& settings) {
         if (10 * std::ranges::count_if(
                      points, [&](const Eigen::Vector3d& p) { return (p - center).norm() > workspaceSize / 3; }) >
             std::ssize(points)) {
-            continue;
+            none.problem = "the target colour covers something larger than the workspace, such as a bin, so it does "
+                           "not tell which object is meant. Click one or give --target";
+            break;
         }
         const Table table = findTable(capture, center, tableHeight(settings));
         if (table.plane.heightOf(center) > table.clearance) {
