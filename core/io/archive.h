@@ -41,7 +41,8 @@ public:
     template <Plain T>
     T get() {
         T value{};
-        std::memcpy(&value, next(sizeof value).data(), sizeof value);
+        const std::string_view bytes = next(sizeof value);
+        std::memcpy(&value, bytes.data(), bytes.size());
         return value;
     }
     std::string_view getBytes();

@@ -54,9 +54,9 @@ private slots:
             Settings settings(study().settings);
             settings.assign(assignment);
             Pgdqn learner(settings, 1);
-            std::vector<bool> validated;
+            std::vector<bool> validated(6);
             for (int index = 0; index < 6; ++index) {
-                validated.push_back(std::isfinite(learner.step(index, settings, {}).metrics[1]));
+                validated[index] = std::isfinite(learner.step(index, settings, {}).metrics[1]);
             }
             ArchiveWriter out;
             learner.saveCheckpoint(out);

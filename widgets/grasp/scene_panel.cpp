@@ -23,7 +23,7 @@ namespace kestrel::grasp {
 namespace {
 
 QString describe(const Attempt& attempt) {
-    const QString number = QString("Attempt %1").arg(attempt.number);
+    QString number = QString("Attempt %1").arg(attempt.number);
     switch (attempt.chooser) {
     case Chooser::Guidance:
         return number + ", guided";

@@ -50,7 +50,7 @@ std::vector<cv::Point2f> Camera::project(const std::vector<cv::Point3f>& points)
 
 cv::Mat3f Camera::unproject(const cv::Mat1f& depth) const {
     const cv::Mat2f grid = rayGrid(*this, depth.size());
-    const auto between = [](cv::Vec2f from, cv::Vec2f to, int pixel) {
+    const auto between = [](const cv::Vec2f& from, const cv::Vec2f& to, int pixel) {
         return from + (to - from) * (static_cast<float>(pixel % gridStep) / gridStep);
     };
     cv::Mat3f points(depth.size());

@@ -23,6 +23,24 @@ float length(const cv::Vec3f& v) {
     return std::sqrt(v.dot(v));
 }
 
+/// CIELAB with its lightness halved. OpenCV's conversion spends 0.1 s on tables the first time, which is several times
+/// a whole prediction.
+cv::Mat3f toLab(const cv::Mat3b& rgb) {
+    cv::Mat1f linear(1, 256);
+    for (int level = 0; level < linear.cols; ++level) {
+        linear(level) = std::pow((static_cast<float>(level) / 255 + 0.055F) / 1.055F, 2.4F);
+    }
+    cv::Mat3f colors;
+    cv::LUT(rgb, linear, colors);
+    // To XYZ as shares of the D65 white.
+    cv::transform(colors, colors, cv::Matx33f(0.4339, 0.3762, 0.1899, 0.2126, 0.7152, 0.0722, 0.0178, 0.1095, 0.8727));
+    for (float& value : cv::Mat1f(colors.reshape(1))) {
+        value = value > 0.008856F ? cv::cubeRoot(value) : 7.787F * value + 16.0F / 116;
+    }
+    cv::transform(colors, colors, cv::Matx33f(0, 58, 0, 500, -500, 0, 0, 200, -200));
+    return colors;
+}
+
 template <class Visit>
 void forEachNode(cv::Size size, const Visit& visit) {
     for (cv::Point node; node.y < size.height; ++node.y) {
@@ -61,8 +79,7 @@ SurfaceParts::SurfaceParts(const Capture& capture, const Table& table, const Eig
     cv::Mat3b color;
     cv::resize(capture.color(cv::Rect(window.tl(), size * step_)), color, size, 0, 0, cv::INTER_AREA);
     cv::medianBlur(color, color, 3);
-    cv::cvtColor(color, color, cv::COLOR_RGB2Lab);
-    cv::multiply(color, cv::Scalar(0.2, 1, 1), colors_, 1, CV_32F);
+    colors_ = toLab(color);
 
     points_.create(size);
     raised_.create(size);
