@@ -6,6 +6,7 @@
 #include "core/engine/reference.h"
 #include "core/engine/report.h"
 #include "core/io/error.h"
+#include "core/io/text.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -39,7 +40,17 @@ public:
 
         CLI::App& train = add("train", "Train a project in a new run", "PROJECT", trainCommand);
         addData(addSettings(train));
-        train.add_option("--seed", options_.seed, "Replaces the project's seed")->type_name("N");
+        train
+            .add_option_function<std::string>(
+                "--seed",
+                [this](const std::string& text) {
+                    options_.seed = parseNumber<std::uint64_t>(text);
+                    if (!options_.seed) {
+                        throw CLI::ValidationError("--seed", "must be a whole number, 0 or more");
+                    }
+                },
+                "Replaces the project's seed")
+            ->type_name("N");
         train.add_option("--out", options_.out, "The run's folder; by default the next in runs/")->type_name("RUN");
 
         addSettings(add("resume", "Carry on a run from its checkpoint", "RUN", resumeCommand));
@@ -128,7 +139,11 @@ private:
 
 int runCommandLine(int argc, const char* const* argv, Plugins plugins) {
     try {
-        return CommandLine(plugins).run(argc, argv);
+        const int status = CommandLine(plugins).run(argc, argv);
+        if (std::fflush(stdout) != 0) {
+            throw std::system_error(errno, std::generic_category(), "the result cannot be written");
+        }
+        return status;
     } catch (const std::exception& error) {
         std::println(stderr, "kestrel: {}", error.what());
         return dynamic_cast<const InputError*>(&error) != nullptr ? badInput : 1;

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <print>
+#include <ranges>
 
 namespace kestrel {
 
@@ -29,6 +30,9 @@ void applyOptions(const CommandOptions& options, const StudyInfo& study, Setting
         settings.set("data", paths);
     }
     for (const std::string& assignment : options.assignments) {
+        if (assignment.starts_with("seed=")) {
+            throw InputError("The seed is not a setting; `kestrel train` takes it with --seed");
+        }
         settings.assign(assignment);
     }
 }
@@ -37,6 +41,13 @@ Model modelWithOptions(const RunReader& run, const CommandOptions& options) {
     Model model = run.latestModel();
     applyOptions(options, *run.project().study, model.settings);
     return model;
+}
+
+std::string quotedForShell(const std::string& word) {
+    return "'" +
+           (word | std::views::split('\'') | std::views::join_with(std::string_view(R"('\'')")) |
+            std::ranges::to<std::string>()) +
+           "'";
 }
 
 Report trainToEnd(Runner& runner, const StudyInfo& study) {
@@ -59,7 +70,7 @@ Report trainToEnd(Runner& runner, const StudyInfo& study) {
     if (status.state != RunState::Finished) {
         if (!status.folder.empty()) {
             std::println(stderr, "Saved after {} {}. To carry on: kestrel resume {}", status.step, study.stepName,
-                         status.folder.string());
+                         quotedForShell(status.folder));
         }
         throw Cancelled();
     }
@@ -79,8 +90,10 @@ Report trainCommand(const CommandOptions& options, Studies studies) {
     if (isRun(options.subject)) {
         throw InputError(options.subject, "is a run, not a project; `kestrel resume` carries it on");
     }
-    const bool sample = !isProject(options.subject);
-    Project project = loadProject(sample ? findSample(options.subject).folder : fs::path(options.subject), studies);
+    const fs::path given = options.subject;
+    const fs::path folder = given.filename() == "project.yaml" ? given.parent_path() : given;
+    const bool sample = !isProject(folder);
+    Project project = loadProject(sample ? findSample(options.subject).folder : folder, studies);
     project.folder = sample ? fs::current_path() : project.folder;
     project.seed = options.seed.value_or(project.seed);
     applyOptions(options, *project.study, project.settings);

@@ -6,6 +6,7 @@
 #include "core/engine/samples.h"
 #include "core/io/error.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/settings_form.h"
 #include "widgets/common/theme.h"
 
 #include <QActionGroup>
@@ -66,6 +67,10 @@ MainWindow::MainWindow(Plugins plugins) : plugins_(plugins), pages_(new QStacked
 }
 
 MainWindow::~MainWindow() {
+    delete project_;
+}
+
+void MainWindow::closeEvent(QCloseEvent* /*event*/) {
     QSettings().setValue("geometry", saveGeometry());
     closeProject();
 }
@@ -125,6 +130,7 @@ void MainWindow::open(const std::string& subject, Start start) {
     StartPage::remember(project.folder);
 
     Session& session = project_->session();
+    connect(&session, &Session::failed, this, &MainWindow::showError);
     connect(&session, &Session::changed, this, [this, &session, shown = std::exception_ptr()]() mutable {
         if (const auto error = session.status().error; std::exchange(shown, error) != error && error) {
             showError(messageOf(error));
@@ -160,6 +166,10 @@ void MainWindow::openFiles(const Paths& files) {
 }
 
 void MainWindow::closeProject() {
+    if (project_ != nullptr) {
+        commitTyping();
+        project_->rememberLayout();
+    }
     delete std::exchange(project_, nullptr);
     for (QAction* action : projectActions_) {
         action->setEnabled(false);

@@ -28,6 +28,7 @@ public:
     [[nodiscard]] ProjectWindow* project() const { return project_; }
 
 protected:
+    void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 

@@ -40,10 +40,13 @@ ProjectWindow::ProjectWindow(const StudyPlugin& plugin, Project project, const s
     });
 }
 
-ProjectWindow::~ProjectWindow() {
+void ProjectWindow::rememberLayout() const {
     if (arranged_) {
         QSettings().setValue(layoutKey(), saveState());
     }
+}
+
+ProjectWindow::~ProjectWindow() {
     // The panels refer to the session, so they go first.
     workspace_.reset();
     qDeleteAll(findChildren<QDockWidget*>());

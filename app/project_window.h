@@ -17,7 +17,7 @@ public:
     /// `project` and `run` are as for Session.
     ProjectWindow(const StudyPlugin& plugin, Project project, const std::filesystem::path& run,
                   QWidget* parent = nullptr);
-    /// Remembers the layout.
+
     ~ProjectWindow() override;
 
     [[nodiscard]] Session& session() { return session_; }
@@ -25,6 +25,7 @@ public:
     [[nodiscard]] QList<QAction*> runActions() const;
     [[nodiscard]] QList<QAction*> panelActions() const;
     void resetLayout();
+    void rememberLayout() const;
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -3,6 +3,7 @@
 #include "core/engine/run_store.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/session.h"
+#include "widgets/common/settings_form.h"
 #include "widgets/common/theme.h"
 
 #include <QActionGroup>
@@ -20,7 +21,10 @@ RunControls::RunControls(Session& session, QWidget* parent)
     toggleViewAction()->setVisible(false);
     const auto add = [&](const QString& icon, const QString& text, const QString& keys, const QString& help,
                          const auto& slot) {
-        QAction* action = addAction(themedIcon(icon), text, QKeySequence(keys), this, slot);
+        QAction* action = addAction(themedIcon(icon), text, QKeySequence(keys), this, [slot] {
+            commitTyping();
+            slot();
+        });
         action->setObjectName(icon);
         action->setToolTip(QString("%1 (%2)").arg(help, keys));
         commands_ << action;
@@ -41,8 +45,10 @@ RunControls::RunControls(Session& session, QWidget* parent)
     pace->actions().back()->setChecked(true);
     addSeparator();
     newRun_ = add("new", "New Run", "Ctrl+N", "Train afresh with the project's settings; this run is kept", [this] {
-        session_.newRun();
-        session_.runner().train();
+        if (session_.reloadProject()) {
+            session_.newRun();
+            session_.runner().train();
+        }
     });
     runs_->setToolTip("The project's runs");
     runs_->setSizeAdjustPolicy(QComboBox::AdjustToContents);

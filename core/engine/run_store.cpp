@@ -246,6 +246,16 @@ void RunWriter::save(const Model& model) {
     writeState(modelFile(run.folder, model.step), modelFormat, run, model.settings, model.step, model.parameters);
 }
 
+void RunWriter::amend(const std::string& name, const SettingValue& value) {
+    Model model = run_.latestModel();
+    model.settings.set(name, value);
+    save(model);
+    if (auto checkpoint = run_.checkpoint()) {
+        checkpoint->settings.set(name, value);
+        save(*checkpoint);
+    }
+}
+
 void RunWriter::save(const Checkpoint& checkpoint) {
     metrics_.flushToDisk();
     log_.flushToDisk();

@@ -56,6 +56,8 @@ public:
     void append(const LogEntry& entry);
     void save(const Model& model);
     void save(const Checkpoint& checkpoint);
+    /// Changes a setting in the checkpoint and the newest model of a run that is not being trained.
+    void amend(const std::string& name, const SettingValue& value);
 
 private:
     RunReader run_;

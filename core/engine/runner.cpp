@@ -88,14 +88,16 @@ public:
         if (!current_) {
             return;
         }
-        const auto entry = [=](std::int64_t step) {
-            return LogEntry{step, std::format("{} set to {}", name, toYaml(value))};
-        };
+        const LogEntry entry{status.step, std::format("{} set to {}", name, toYaml(value))};
         if (auto* fresh = std::get_if<NewRun>(&source_)) {
             fresh->project.settings.set(name, value);
         } else {
-            record([=](Training& training) { training.change(name, value, entry(training.steps())); });
-            publish([&] { log.push_back(entry(status.step)); });
+            record([=](Training& training) { training.change(name, value, {training.steps(), entry.text}); },
+                   [&](RunWriter& writer) {
+                       writer.amend(name, value);
+                       writer.append(entry);
+                   });
+            publish([&] { log.push_back(entry); });
         }
         current_->settings.set(name, value);
         publishModel();
@@ -109,7 +111,8 @@ public:
         } catch (const std::exception& error) {
             text = error.what();
         }
-        record([text](Training& training) { training.note({training.steps(), text}); });
+        record([text](Training& training) { training.note({training.steps(), text}); },
+               [&](RunWriter& writer) { writer.append(LogEntry{status.step, text}); });
         publish([&] { log.push_back({status.step, text}); });
     }
 
@@ -239,12 +242,19 @@ private:
         publishHistory(run);
     }
 
-    /// Writes to the run now if it is open, and otherwise when it next is.
-    void record(std::function<void(Training&)> write) {
+    /// Writes to a run that is being trained, or else to its files. One that is not stored yet, is read-only or has
+    /// another writer keeps the change until it is next trained here.
+    void record(std::function<void(Training&)> live, const std::function<void(RunWriter&)>& stored) {
         if (training_) {
-            write(*training_);
-        } else {
-            unwritten_.push_back(std::move(write));
+            live(*training_);
+            return;
+        }
+        try {
+            RunWriter writer(reader());
+            writer.rewind(std::numeric_limits<std::int64_t>::max());
+            stored(writer);
+        } catch (const std::exception&) {
+            unwritten_.push_back(std::move(live));
         }
     }
 

@@ -1,5 +1,7 @@
 #include "core/engine/training.h"
 
+#include "core/io/error.h"
+
 namespace kestrel {
 
 namespace {
@@ -21,11 +23,17 @@ Training::Training(const RunReader& run, std::unique_ptr<Study> study, const Con
         run.checkData();
         study_ = project_.study->create(project_.settings, project_.seed, context);
     }
-    if (const auto checkpoint = run.checkpoint()) {
-        ArchiveReader in(checkpoint->state, run.checkpointFile());
+    if (const auto stored = run.checkpoint()) {
+        ArchiveReader in(stored->state, run.checkpointFile());
         study_->loadCheckpoint(in);
-        project_.settings = checkpoint->settings;
-        steps_ = checkpoint->step;
+        project_.settings = stored->settings;
+        steps_ = stored->step;
+    } else if (run.modelSteps().size() > 1) {
+        throw InputError(run.checkpointFile(),
+                         "is missing, so the run can be used but not trained further; restore it, or start a new run");
+    } else {
+        saved_ = false;
+        checkpoint();
     }
     writer_.rewind(steps_);
     const auto rows = run.metrics();

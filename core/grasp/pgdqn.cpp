@@ -118,9 +118,12 @@ Pgdqn::Played Pgdqn::play(std::int64_t index, const Settings& settings) const {
     Decision decision{current_.observation, learner_.policy().qMaps(map), spec.gripper};
     const bool guided = random.chance(settings.real("guidance.share") *
                                       (1 - static_cast<double>(index) / settings.integer("guidance.attempts")));
-    const Action action =
-        guided ? guidedAction(map, spec.rotations, spec.gripper, random)
-               : boltzmannAction(decision.q, settings.real("exploration.temperature") * annealed(index), random);
+    // Among thousands of good grasps Boltzmann would never draw the very best, and so never find it wrong.
+    const bool greedy = random.chance(settings.real("exploration.greedy_share") * (1 - annealed(index)));
+    const double temperature = settings.real("exploration.temperature") * annealed(index);
+    const Action action = guided   ? guidedAction(map, spec.rotations, spec.gripper, random)
+                          : greedy ? decision.q.best().value()
+                                   : boltzmannAction(decision.q, temperature, random);
 
     Played played;
     played.attempt = std::make_shared<Attempt>(

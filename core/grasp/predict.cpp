@@ -1,5 +1,6 @@
 #include "core/grasp/predict.h"
 
+#include "core/grasp/capture/color_mask.h"
 #include "core/grasp/state/footprint.h"
 #include "core/grasp/target.h"
 #include "core/io/error.h"
@@ -39,10 +40,25 @@ PredictedGrasp describe(const Observation& seen, const Grasp& grasp, Action acti
             action};
 }
 
+/// How likely a cell is to be a neighbour that the mask took in: far from the click, or level with it and of another
+/// colour. From 0 to 4.
+double strayness(const HeightMap& map, cv::Point cell, const Eigen::Vector3d& clicked) {
+    const cv::Point home = cellAt(clicked.x(), clicked.y());
+    const auto colorAt = [&](cv::Point at) { return Color{map.color(at)[0], map.color(at)[1], map.color(at)[2]}; };
+    const std::array<cv::Point, 5> underPad{{{0, 0}, {5, 0}, {-5, 0}, {0, 5}, {0, -5}}};
+    const bool unlike = onMap(home) && std::ranges::any_of(underPad, [&](cv::Point offset) {
+                            const cv::Point at = cell + offset;
+                            return onMap(at) && map.target(at) != 0 && std::abs(map.height(at) - clicked.z()) < 0.015 &&
+                                   colorAngle(colorAt(at), colorAt(home)) > colorTolerance;
+                        });
+    return std::clamp((cv::norm(cell - home) * cellSize - 0.035) / 0.015, 0.0, 2.0) + (unlike ? 2 : 0);
+}
+
 /// A clear object has many grasps of nearly the same Q, and a real one may be heavy, slippery and partly hidden. So
 /// each of these doubts costs a grasp up to a twentieth of its Q: being off the centre of mass, below the top, askew
-/// to a long object, and putting a finger of a compact one's grasp where nothing was measured.
-std::vector<Action> ranked(const Decision& decision) {
+/// to a long object, and putting a finger of a compact one's grasp where nothing was measured. Straying from the
+/// `clicked` point costs more.
+std::vector<Action> ranked(const Decision& decision, const std::optional<Eigen::Vector3d>& clicked) {
     const HeightMap& map = decision.observation->map;
     const QMaps& q = decision.q;
     const Footprint footprint = footprintOf(map);
@@ -56,11 +72,12 @@ std::vector<Action> ranked(const Decision& decision) {
         const double offCenter = cv::norm(cv::Point2d(cell) - footprint.center) * cellSize / 0.06;
         const double belowTop =
             (top - decision.gripper.graspDepth - tipHeight(map.height, cell, decision.gripper)) / 0.03;
+        const double stray = clicked ? strayness(map, cell, decision.observation->cameraToWorkspace * *clicked) : 0;
         for (Action action{cell, 0}; action.rotation < distinctRotations(q.rotations()); ++action.rotation) {
             const double angle = rotationAngle(action.rotation, q.rotations());
             const cv::Point finger =
                 cv::Point2d(std::cos(angle), -std::sin(angle)) * (decision.gripper.opening / 2 / cellSize);
-            const double doubts = std::min(offCenter, 1.0) + std::clamp(belowTop, 0.0, 1.0) +
+            const double doubts = stray + std::min(offCenter, 1.0) + std::clamp(belowTop, 0.0, 1.0) +
                                   std::lerp(std::max(blind(cell + finger), blind(cell - finger)),
                                             std::abs(std::sin(angle - footprint.narrowAngle)), longness);
             scored.emplace_back(q.at(action) * (1 - doubts / 20), action);
@@ -72,7 +89,8 @@ std::vector<Action> ranked(const Decision& decision) {
 
 /// Takes grasps by rank, passing over those that the measured points forbid and near copies of better ones. Returns
 /// why there is none, if so.
-std::string chooseGrasps(Prediction& prediction, const Settings& settings) {
+std::string chooseGrasps(Prediction& prediction, const Settings& settings,
+                         const std::optional<Eigen::Vector3d>& clicked) {
     Decision& decision = prediction.decision;
     const HeightMap& map = decision.observation->map;
     const QMaps& q = decision.q;
@@ -85,7 +103,7 @@ std::string chooseGrasps(Prediction& prediction, const Settings& settings) {
     };
     std::string problem =
         std::format("no part of the target fits the gripper's opening of {:.0f} mm", 1000 * decision.gripper.opening);
-    for (const auto [rank, action] : ranked(decision) | std::views::enumerate) {
+    for (const auto [rank, action] : ranked(decision, clicked) | std::views::enumerate) {
         // Grasps of low Q only decide the message, for which a sample of them is enough.
         if (prediction.grasps.size() == wanted || (q.at(action) < minQ && rank % 23 != 0) ||
             std::ranges::any_of(prediction.grasps,
@@ -111,13 +129,19 @@ std::string chooseGrasps(Prediction& prediction, const Settings& settings) {
     return prediction.grasps.empty() ? problem : "";
 }
 
+std::string frameOf(const Capture& capture) {
+    if (capture.posed) {
+        return "world";
+    }
+    return capture.cameraToOutput.matrix().isIdentity() ? "camera" : "cloud";
+}
+
 } // namespace
 
 Prediction predict(const Policy& policy, const Settings& settings, const Capture& capture,
                    std::span<const MaskEdit> edits) {
-    auto [mask, cameraToWorkspace, problem] = findTarget(capture, settings, edits);
-    Prediction prediction{
-        .mask = mask, .decision = {.gripper = policy.spec().gripper}, .frame = capture.posed ? "world" : "camera"};
+    auto [mask, cameraToWorkspace, problem, clicked] = findTarget(capture, settings, edits);
+    Prediction prediction{.mask = mask, .decision = {.gripper = policy.spec().gripper}, .frame = frameOf(capture)};
     if (cameraToWorkspace) {
         const auto seen = std::make_shared<const Observation>(observe(capture, *cameraToWorkspace, mask));
         if (seen->cloud.pixels.empty() || (!problem.empty() && seen->cloud.tooLow > std::ssize(seen->cloud.pixels))) {
@@ -131,8 +155,11 @@ Prediction predict(const Policy& policy, const Settings& settings, const Capture
         if (problem.empty()) {
             problem = cv::countNonZero(seen->map.target) < fewestTargetCells
                           ? "the target has too little usable depth above the table"
-                          : chooseGrasps(prediction, settings);
+                          : chooseGrasps(prediction, settings, clicked);
         }
+    }
+    if (const double distance = clicked ? clicked->norm() : 0; !problem.empty() && distance > 1.5) {
+        problem += std::format(". The target measures {:.1f} m away; if it was nearer, set --depth-scale", distance);
     }
     prediction.message = problem.empty() ? "" : "No reliable grasp: " + problem + ".";
     return prediction;
@@ -142,12 +169,14 @@ Report toReport(const Prediction& prediction) {
     const auto list = [](const Eigen::Vector3d& v) { return Report{v.x(), v.y(), v.z()}; };
     Report report{{"frame", prediction.frame}, {"grasps", Report::array()}};
     for (const PredictedGrasp& grasp : prediction.grasps) {
-        report["grasps"].push_back({{"position", list(grasp.position)},
-                                    {"closing_axis", list(grasp.closingAxis)},
-                                    {"approach_axis", list(grasp.approachAxis)},
-                                    {"width", grasp.width},
-                                    {"q", grasp.q},
-                                    {"pixel", {grasp.pixel.x, grasp.pixel.y}}});
+        report["grasps"].push_back(
+            {{"position", list(grasp.position)},
+             {"closing_axis", list(grasp.closingAxis)},
+             {"approach_axis", list(grasp.approachAxis)},
+             {"width", grasp.width},
+             {"q", grasp.q},
+             {"pixel",
+              prediction.decision.observation->capture.drawn ? Report() : Report{grasp.pixel.x, grasp.pixel.y}}});
     }
     if (!prediction.message.empty()) {
         report["message"] = prediction.message;

@@ -29,7 +29,7 @@ struct Prediction {
     /// Best first. Empty if there is no reliable grasp, and then `message` says why.
     std::vector<PredictedGrasp> grasps{};
     std::string message{};
-    /// "world" or "camera".
+    /// "world", "camera" or "cloud".
     std::string frame;
 };
 

@@ -41,9 +41,12 @@ std::vector<MaskEdit> clickOf(const PredictArguments& arguments, const Capture& 
     }
     if (!point.empty()) {
         const Eigen::Vector3d seen = capture.cameraToOutput.inverse() * Eigen::Vector3d(point.data());
-        if (seen.z() <= 0 || !cv::Point(capture.camera.project(seen)).inside({{}, capture.color.size()})) {
-            throw InputError(
-                "--target-point is not in view; give it in metres, in the frame in which grasps are reported");
+        const auto hit = seen.z() > 0 && cv::Point(capture.camera.project(seen)).inside({{}, capture.color.size()})
+                             ? pointNear(capture, capture.camera.project(seen))
+                             : std::nullopt;
+        if (!hit || (*hit - seen).norm() > 0.1) {
+            throw InputError("--target-point is not within 0.1 m of a surface in view; give it in metres, in the frame "
+                             "in which grasps are reported");
         }
         return {{.points = {capture.camera.project(seen)}}};
     }
@@ -51,9 +54,12 @@ std::vector<MaskEdit> clickOf(const PredictArguments& arguments, const Capture& 
         return {};
     }
     if (capture.drawn) {
-        throw InputError(capture.name,
-                         "is an unordered cloud, so --target has no pixels to name; give the colour camera's "
-                         "calibration with --camera, or use --target-point X,Y,Z");
+        throw InputError(
+            capture.name,
+            arguments.contains("camera")
+                ? "is not in its camera's frame, so --target has no pixels to name; use --target-point X,Y,Z"
+                : "is an unordered cloud, so --target has no pixels to name; give the colour camera's calibration with "
+                  "--camera, or use --target-point X,Y,Z");
     }
     return {{.points = {cv::Point2d(pixel[0], pixel[1])}}};
 }
@@ -70,6 +76,7 @@ std::vector<PredictOption> describePredictOptions() {
             {"depth-camera", "FILE", "The depth camera's calibration, if depth is not aligned to colour"},
             {"depth-to-color", "FILE", "The depth camera's 4x4 pose in the colour camera's frame"},
             {"target", "U,V", "A column and row on the object; without it, target.color decides"},
+            {"exclude", "U,V", "A column and row on a touching object that is not to be grasped"},
             {"target-point", "X,Y,Z", "A point on the object instead, in the frame of the result"}};
 }
 
@@ -84,7 +91,14 @@ Report predictFromArguments(const Model& model, const PredictArguments& argument
                                          .depthCamera = file("depth-camera"),
                                          .depthToColor = file("depth-to-color"),
                                          .depthScale = scale.empty() ? std::nullopt : std::optional(scale[0])});
-    return toReport(predict(loadPolicy(model), model.settings, capture, clickOf(arguments, capture)));
+    std::vector<MaskEdit> edits = clickOf(arguments, capture);
+    if (const auto pixel = numbersOf(arguments, "exclude", 2); !pixel.empty()) {
+        if (!arguments.contains("target")) {
+            throw InputError("--exclude corrects the mask of --target, so give that too");
+        }
+        edits.push_back({MaskEdit::Kind::Exclude, {cv::Point2d(pixel[0], pixel[1])}});
+    }
+    return toReport(predict(loadPolicy(model), model.settings, capture, edits));
 }
 
 } // namespace kestrel::grasp

@@ -97,6 +97,9 @@ std::vector<SettingSpec> describeSettings() {
             "exploration.temperature", 0.1, {0.001, 10}, "",
             "Of the Boltzmann choice among the cells near the target, at the start. It falls as the run goes on.")),
 
+        live(real("exploration.greedy_share", 0.7, {0, 1}, "",
+                  "The chance of taking the best Q instead rises from 0 towards this.")),
+
         whole("replay.capacity", 4000, {16, 1e5}, "", "Transitions kept; each takes about 25 kB."),
         real("replay.priority_exponent", 0.6, {0, 1}, "", "How strongly errors decide what is replayed; 0 is uniform."),
         live(real("replay.importance", 0.4, {0, 1}, "",
@@ -106,7 +109,7 @@ std::vector<SettingSpec> describeSettings() {
               .defaultValue = true,
               .help = "Also replay an attempt as if another block had been the target."}),
 
-        whole("validation.scenes", 50, {0, 1000}, "",
+        whole("validation.scenes", 40, {0, 1000}, "",
               "Scenes on which the dashboard tries the best Q now and then. They are never learnt from."),
         live(whole("eval.scenes", 1000, {1, 1e6}, "", "Unseen scenes that an evaluation tries.")),
         live(whole("predict.grasps", 5, {1, 100}, "", "The most grasps to report for a capture.")),

@@ -64,7 +64,8 @@ Target byClicks(const Capture& capture, const Settings& settings, cv::Point firs
     const Table table = findTable(capture, *around, tableHeight(settings));
     const cv::Mat1b mask = maskFromClicks(capture, table, *around, edits);
     if (const auto points = pointsUnder(capture, mask); !points.empty()) {
-        return {mask, workspaceUnder(meanOf(points), capture, table.plane)};
+        return {
+            mask, workspaceUnder(meanOf(points), capture, table.plane), {}, edits.size() == 1 ? around : std::nullopt};
     }
     return {
         nothing, workspaceUnder(*around, capture, table.plane),

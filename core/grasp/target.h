@@ -13,6 +13,8 @@ struct Target {
     std::optional<Eigen::Isometry3d> cameraToWorkspace{};
     /// Why there is no target, as a clause for the user.
     std::string problem{};
+    /// What a lone click hit, in the camera's frame. Until the user corrects its mask, that may hold a neighbour too.
+    std::optional<Eigen::Vector3d> clicked{};
 };
 
 /// The object that `edits` pick out or, if none of them adds anything, the one of `target.color`. Throws InputError if

@@ -13,8 +13,7 @@ Validation::Validation(const WorldSpec& world, std::uint64_t seed, std::size_t s
     : world_(world), seed_(seed), trials_(scenes) {}
 
 bool Validation::isDue(std::int64_t attempt) const {
-    return !trials_.empty() &&
-           (std::ranges::contains(std::array{1, 5, 10, 20, 50, 100}, attempt) || attempt % 200 == 0);
+    return !trials_.empty() && (std::ranges::contains(std::array{1, 10, 30, 80}, attempt) || attempt % 200 == 0);
 }
 
 double Validation::successRate(const Policy& policy, const Context& context) {

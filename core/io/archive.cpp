@@ -38,7 +38,7 @@ std::string_view Format::body(std::string_view bytes, const std::filesystem::pat
     const std::string prefix = std::format("# kestrel {} ", name);
     const auto end = bytes.find('\n');
     const auto stored = bytes.starts_with(prefix) && end != std::string_view::npos
-                            ? parseNumber<int>(bytes.substr(prefix.size(), end - prefix.size()))
+                            ? parseNumber<int>(bytes.substr(prefix.size(), bytes.find_first_of("\r\n") - prefix.size()))
                             : std::nullopt;
     if (!stored) {
         throw InputError(file, 1, std::format("is not a Kestrel {} file", name));

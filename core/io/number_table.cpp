@@ -38,8 +38,8 @@ std::vector<double> parseNumberTable(std::string_view text, const std::filesyste
     for (const auto [index, characters] : text | std::views::split('\n') | std::views::enumerate) {
         std::string_view line(characters);
         line = line.substr(0, line.find_first_of("#%"));
-        // A name in front, as in "K = [".
-        line.remove_prefix(line.contains('[') ? line.find('[') : 0);
+        // A name in front, as in "K = [" or "T = 1".
+        line.remove_prefix(line.contains('[') ? line.find('[') : line.find('=') + 1);
         const auto fields = fieldsOf(line);
         if (fields.empty() || (numbers.empty() && !parseNumber<double>(fields.front()))) {
             continue;

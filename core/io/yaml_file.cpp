@@ -3,6 +3,7 @@
 #include "core/io/error.h"
 #include "core/io/file.h"
 
+#include <ranges>
 #include <set>
 
 namespace kestrel {
@@ -26,12 +27,24 @@ void check(const YAML::Node& node, const std::filesystem::path& file, int depth,
 
 YAML::Node parseYaml(const std::string& text, const std::filesystem::path& file) {
     try {
-        const YAML::Node root = YAML::Load(text);
+        auto documents = YAML::LoadAll(text) |
+                         std::views::filter([](const YAML::Node& node) { return !node.IsNull(); }) |
+                         std::ranges::to<std::vector>();
+        // A message that `rostopic echo` printed again and again is still one.
+        for (const YAML::Node& later : documents | std::views::drop(1)) {
+            if (!later.IsMap() || !documents.front().IsMap() || !documents.front()["header"]) {
+                throw InputError(file, lineOf(later), "begins a second document; remove the --- before it");
+            }
+        }
+        const YAML::Node root = documents.empty() ? YAML::Node() : documents.front();
         int values = 0;
         check(root, file, 0, values);
         return root;
     } catch (const YAML::Exception& error) {
-        throw InputError(file, static_cast<std::size_t>(error.mark.line) + 1, error.msg);
+        throw InputError(file, static_cast<std::size_t>(error.mark.line) + 1,
+                         error.msg + (text.contains('\t') || text.contains("\u00A0")
+                                          ? "; YAML takes plain spaces, and not tabs or no-break spaces"
+                                          : ""));
     }
 }
 

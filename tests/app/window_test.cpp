@@ -151,7 +151,7 @@ private slots:
         files.depthScale = 1;
         find<grasp::CapturePanel>().open(files);
         QTRY_VERIFY(window_.findChild<grasp::CaptureDialog*>());
-        VERIFY_CONTAINS(find<QLabel>("problem").text(), "perhaps 0.001");
+        VERIFY_CONTAINS(find<QLabel>("problem").text(), "0.001 makes it 0.60 m");
         find<QLineEdit>("depth-scale").setText("0,001");
         find<grasp::CaptureDialog>().accept();
         QTRY_VERIFY(find<QLabel>("result").text().startsWith("Click an object"));

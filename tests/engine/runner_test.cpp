@@ -167,6 +167,25 @@ private slots:
         QCOMPARE(settled(runner).step, 20);
     }
 
+    void storesAChangeToAFinishedRun() {
+        const test::Scratch scratch;
+        const fs::path run = trained(Runner::NewRun{walk(scratch)}).folder;
+        Runner(stored(run)).change("walk.stride", 0.25);
+        const RunReader reader(run, test::onlyWalkStudy());
+        QCOMPARE(reader.latestModel().settings.real("walk.stride"), 0.25);
+        QCOMPARE(reader.checkpoint()->settings.real("walk.stride"), 0.25);
+        QCOMPARE(reader.log().back().text, "walk.stride set to 0.25");
+    }
+
+    void keepsARunWhoseCheckpointIsGone() {
+        const test::Scratch scratch;
+        const fs::path run = stoppedAfter(7, walk(scratch));
+        fs::remove(run / "checkpoint.bin");
+        VERIFY_CONTAINS(failure(trained(stored(run))), "checkpoint.bin: is missing");
+        QCOMPARE(places(run).size(), 7U);
+        QCOMPARE(RunReader(run, test::onlyWalkStudy()).latestModel().step, 7);
+    }
+
     void refusesDataThatChanged() {
         const test::Scratch scratch;
         fs::create_directory(scratch / "logs");

@@ -63,7 +63,7 @@ private slots:
             return std::pair(validated, std::move(out).take());
         };
         const auto [with, state] = firstSteps("validation.scenes=4");
-        QVERIFY(with == std::vector({true, false, false, false, true, false}));
+        QVERIFY(with == std::vector({true, false, false, false, false, false}));
         QVERIFY(firstSteps("validation.scenes=0") == std::pair(std::vector(6, false), state));
     }
 

@@ -57,6 +57,13 @@ private slots:
         }
     }
 
+    void graspsTheClickedOneOfTwoFlushBlocks() {
+        const Capture capture = photograph(
+            sceneOf({blockAt(0, 0, {0.05, 0.03, 0.03}), blockAt(0.07, 0, {0.09, 0.03, 0.03}, blue)}), viewpoint());
+        const Eigen::Vector3d position = at(capture, pixelOf({0, 0, 0.03}, viewpoint())).grasps.at(0).position;
+        QCOMPARE_LT(std::abs((viewpoint().cameraToWorkspace * position).x()), 0.02);
+    }
+
     void saysWhyThereIsNoGrasp() {
         const auto why = [&](const Block& block, std::optional<Eigen::Vector3d> point,
                              const std::string& assignment = "predict.grasps=5") {

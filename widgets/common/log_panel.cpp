@@ -12,6 +12,7 @@ namespace kestrel {
 
 LogPanel::LogPanel(Session& session, QWidget* parent) : QPlainTextEdit(parent), session_(session) {
     setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse);
     setLineWrapMode(NoWrap);
     setFrameShape(QFrame::NoFrame);
     setMaximumBlockCount(2000);
@@ -36,6 +37,7 @@ void LogPanel::refresh() {
     for (const LogEntry& entry :
          entries | std::views::drop(std::max<std::ptrdiff_t>(0, std::ssize(entries) - maximumBlockCount()))) {
         appendPlainText(QString("%1   %2").arg(entry.step).arg(qs(entry.text)));
+        horizontalScrollBar()->setValue(0);
     }
 }
 

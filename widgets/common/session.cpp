@@ -1,5 +1,7 @@
 #include "widgets/common/session.h"
 
+#include "core/io/error.h"
+
 #include <algorithm>
 
 namespace kestrel {
@@ -20,6 +22,16 @@ bool Session::outdated() const {
            (model->seed != project_.seed || std::ranges::any_of(study().settings, [&](const SettingSpec& spec) {
                 return !spec.live && model->settings.value(spec.name) != project_.settings.value(spec.name);
             }));
+}
+
+bool Session::reloadProject() {
+    try {
+        project_ = loadProject(project_.folder, std::array{project_.study});
+    } catch (const InputError& error) {
+        emit failed(QString::fromUtf8(error.what()));
+        return false;
+    }
+    return true;
 }
 
 void Session::newRun() {

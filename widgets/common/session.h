@@ -31,6 +31,8 @@ public:
     /// Whether the project's seed or settings differ from the run's in a way that only a new run can take up.
     [[nodiscard]] bool outdated() const;
 
+    /// Takes up what was edited in the project's file. If that is wrong it emits `failed`, and returns false.
+    bool reloadProject();
     void newRun();
     void openRun(const std::filesystem::path& run);
     void setPace(Pace pace);
@@ -42,6 +44,8 @@ signals:
     void changed();
     /// The runner is another one; `changed` follows.
     void runReplaced();
+    /// Something that the user asked for could not be done.
+    void failed(const QString& message);
 
 private:
     void start(Runner::Source source);

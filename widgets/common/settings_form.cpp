@@ -4,8 +4,10 @@
 #include "widgets/common/session.h"
 #include "widgets/common/theme.h"
 
+#include <QApplication>
 #include <QFormLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QScrollArea>
 #include <QTextDocument>
 
@@ -85,12 +87,19 @@ void SettingsForm::refresh() {
     const auto model = session_.runner().model();
     editors_.front().show(static_cast<std::int64_t>(project.seed));
     for (std::size_t i = 1; i < specs_.size(); ++i) {
-        editors_[i].show((specs_[i].live && model ? model->settings : project.settings).value(specs_[i].name));
+        editors_[i].show((specs_[i].live && model && !session_.outdated() ? model->settings : project.settings)
+                             .value(specs_[i].name));
     }
     note_->setText(error_.isEmpty() && session_.outdated()
                        ? "This run began with other settings. Press New Run to train with these."
                        : error_);
     note_->setVisible(!note_->text().isEmpty());
+}
+
+void commitTyping() {
+    if (auto* line = qobject_cast<QLineEdit*>(QApplication::focusWidget())) {
+        emit line->editingFinished();
+    }
 }
 
 } // namespace kestrel

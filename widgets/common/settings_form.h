@@ -31,4 +31,7 @@ private:
     QString error_;
 };
 
+/// Applies a value that is still being typed. Toolbars and menus take no focus, so they call this first.
+void commitTyping();
+
 } // namespace kestrel

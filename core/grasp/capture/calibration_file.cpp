@@ -93,19 +93,31 @@ private:
         return found.front();
     }
 
+    /// In lower case; empty if there is none.
+    [[nodiscard]] std::string text(Names names) const {
+        const YAML::Node* node = find(names);
+        return node != nullptr ? lowerCase(node->Scalar()) : "";
+    }
+
     void readDistortion(Camera& camera) const {
-        camera.distortion =
-            numbers({"distortion_coefficients", "distcoeffs", "dist_coeffs", "distortion", "coeffs", "dist", "d"});
-        if (camera.distortion.empty()) {
-            for (const std::string_view name : {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"}) {
-                camera.distortion.push_back(find({name}) != nullptr ? number({name}) : 0);
-            }
-        }
-        const YAML::Node* node = find({"distortion_model", "model"});
-        const std::string model = node != nullptr ? lowerCase(node->Scalar()) : "";
+        const std::string model = text({"distortion_model", "model", "camera_model", "type"});
         // RealSense also numbers its models: 0 is none, 3 F-theta and 5 Kannala-Brandt. Its three Brown-Conrady models
         // all take undistorted to distorted, as OpenCV's does.
-        camera.fisheye = model == "equidistant" || model == "fisheye" || model.contains("kannala") || model == "5";
+        camera.fisheye = model == "equidistant" || model.contains("fisheye") || model.contains("kannala") ||
+                         model == "5" || std::ranges::contains(Names{"1", "true"}, text({"fisheye_model", "fisheye"}));
+        camera.distortion = numbers({"coeffs", "d"});
+        for (const auto& [name, node] : values_) {
+            if (name.starts_with("dist") && node.IsSequence()) {
+                camera.distortion = numbers({name});
+            }
+        }
+        if (camera.distortion.empty()) {
+            for (const std::string_view name : {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"}) {
+                if (!(camera.fisheye && name.starts_with('p'))) {
+                    camera.distortion.push_back(find({name}) != nullptr ? number({name}) : 0);
+                }
+            }
+        }
         const std::size_t count = camera.distortion.size();
         if (camera.fisheye && count >= 4) {
             camera.distortion.resize(4);
@@ -147,6 +159,16 @@ Camera fromDocument(const YAML::Node& root, const fs::path& file, CameraRole rol
     }
     Groups groups;
     gather(root, "", groups);
+    // A group of distortion coefficients goes with the cameras beside it and over it.
+    for (const auto& [name, values] : groups) {
+        const std::string parent = name.substr(0, name.rfind('.'));
+        for (auto& [other, into] : groups) {
+            if (name.substr(parent.size()).starts_with(".dist") && other != name &&
+                (other == parent || other.substr(0, other.rfind('.')) == parent)) {
+                into.insert(values.begin(), values.end());
+            }
+        }
+    }
     std::erase_if(groups, [&](const auto& group) { return !Section(file, group.second).describesCamera(); });
     if (groups.empty()) {
         throw InputError(file,
@@ -180,6 +202,8 @@ YAML::Node fromOpenCvXml(const std::string& text, const fs::path& file) {
                 root[node.name()] = data;
             } else if (node.isInt() || node.isReal()) {
                 root[node.name()] = node.real();
+            } else if (node.isString()) {
+                root[node.name()] = node.string();
             }
         }
     } catch (const cv::Exception& error) {

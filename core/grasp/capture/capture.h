@@ -23,8 +23,9 @@ struct Capture {
     /// The point at each pixel of `color`, in the camera's frame, in metres; NaN where depth is missing.
     cv::Mat3f points;
     Camera camera;
-    /// The frame in which grasps are reported: the world (z up) if `posed`, otherwise that of the depth image or cloud.
-    /// Without a pose it is the identity, except for a cloud that had to be given a viewpoint.
+    /// To the frame in which grasps are reported: the world (z up) if `posed`. Without a pose it is the identity,
+    /// except
+    /// for a cloud whose origin is not at its camera.
     Eigen::Isometry3d cameraToOutput = Eigen::Isometry3d::Identity();
     bool posed = false;
     /// The file that the depth came from, for messages.

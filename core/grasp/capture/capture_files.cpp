@@ -97,7 +97,14 @@ Capture loadCloud(const CaptureFiles& files) {
             throw InputError(files.camera, "describes no image of up to 8192 pixels a side");
         }
     }
-    return pictureOf(cloud, camera);
+    Capture capture = pictureOf(cloud, camera);
+    // Whichever way up a sensor's cloud is stored, grasps and the pose are those of the camera.
+    const Eigen::Isometry3d& toCloud = capture.cameraToOutput;
+    if (toCloud.translation().norm() < 0.01 && toCloud.linear()(0, 0) > 0.999 &&
+        std::abs(toCloud.linear()(2, 2)) > 0.999) {
+        capture.cameraToOutput.setIdentity();
+    }
+    return capture;
 }
 
 } // namespace

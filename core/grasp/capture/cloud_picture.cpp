@@ -74,15 +74,17 @@ std::optional<Capture> fitCamera(const cv::Mat3f& points, const cv::Mat3b& color
 Eigen::Isometry3d findViewpoint(const PointSample& sample) {
     const Eigen::Matrix3Xf& points = sample.points;
     Plane plane = fitPlane(points, Eigen::ArrayXf::Ones(points.cols()), 0.01, [](const Plane&) { return 1.0; }).plane;
+    const Eigen::ArrayXf heights = plane.heightsOf(points);
+    const auto within = [&](float side) { return (side * heights > 0.01F && side * heights < 0.3F).count(); };
     const Eigen::ArrayXf forward = points.row(2).array() / points.colwise().norm().array();
-    // Sensors look along +z, or along −z with y up as RealSense and Open3D export them.
+    // Sensors look along +z, or along −z with y up as RealSense and Open3D export them. A world's origin may lie so
+    // too, but under the table.
+    const bool underneath = within(-1) > 10 * within(1);
     for (const float side : {1.0F, -1.0F}) {
-        if ((side * forward > 0.4F).cast<float>().mean() > 0.98F && std::abs(plane.offset) > 0.1) {
+        if ((side * forward > 0.4F).cast<float>().mean() > 0.98F && std::abs(plane.offset) > 0.1 && !underneath) {
             return Eigen::Isometry3d(Eigen::Vector3d(1, side, side).asDiagonal().toDenseMatrix());
         }
     }
-    const Eigen::ArrayXf heights = plane.heightsOf(points);
-    const auto within = [&](float side) { return (side * heights > 0.01F && side * heights < 0.3F).count(); };
     const Eigen::Vector3d up = within(1) >= within(-1) ? plane.up : -plane.up;
     const Eigen::Vector3f center = points.rowwise().mean();
     const double radius = (points.colwise() - center).colwise().norm().mean();
@@ -119,7 +121,10 @@ Capture pictureOf(const StoredCloud& cloud, const std::optional<Camera>& camera)
     const PointSample sample = samplePoints(cloud.points, 4000);
     const Eigen::Isometry3d toCamera = findViewpoint(sample).inverse();
     if (camera && toCamera.translation().isZero()) {
-        return reproject(cloud.points, cloud.color, toCamera, *camera, 1);
+        // A thinned cloud has fewer points than the image has pixels.
+        const double spacing = std::sqrt(camera->size.area() / static_cast<double>(cloud.points.total()));
+        return reproject(cloud.points, cloud.color, toCamera, *camera,
+                         spacing < 1.2 ? 1 : std::min(cvCeil(2 * spacing), 31));
     }
     Capture capture = reproject(cloud.points, cloud.color, toCamera, frame(sample, toCamera, cloud.points.total()), 3);
     capture.drawn = true;

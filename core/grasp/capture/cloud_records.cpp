@@ -51,7 +51,7 @@ std::size_t CloudRecords::count(const std::string& word) const {
 }
 
 void CloudRecords::fail(const std::string& cause) const {
-    throw InputError(file_, line_, cause);
+    throw InputError(file_, std::max<std::size_t>(line_, 1), cause);
 }
 
 void CloudRecords::addField(const std::string& name, char kind, std::size_t bytes, std::size_t repeats) {
@@ -81,6 +81,12 @@ StoredCloud CloudRecords::assemble(std::size_t points, const ValueOf& valueOf) c
     }
     StoredCloud cloud{cv::Mat3f(1, static_cast<int>(points)),
                       cv::Mat3b(1, static_cast<int>(points), cv::Vec3b::all(160))};
+    // Colours that are floats run up to 1 or to 255.
+    const bool upToOne = std::ranges::none_of(channels, [&](const Field* channel) {
+        return channel != nullptr && channel->kind == 'f' &&
+               std::ranges::any_of(std::views::iota(0, cloud.points.cols),
+                                   [&](int i) { return valueOf(i, *channel) > 2; });
+    });
     for (int i = 0; i < cloud.points.cols; ++i) {
         const cv::Vec3f p = cv::Vec3d(valueOf(i, *position[0]), valueOf(i, *position[1]), valueOf(i, *position[2]));
         // RealSense writes the origin for a missing point.
@@ -90,7 +96,7 @@ StoredCloud CloudRecords::assemble(std::size_t points, const ValueOf& valueOf) c
                 cloud.color(0, i)[c] =
                     static_cast<std::uint8_t>(static_cast<std::uint64_t>(valueOf(i, *packed)) >> (16 - 8 * c));
             } else if (const Field* channel = channels[c]) {
-                const double full = channel->kind == 'f' ? 1 : (channel->bytes == 2 ? 65535 : 255);
+                const double full = channel->kind == 'f' && upToOne ? 1 : (channel->bytes == 2 ? 65535 : 255);
                 cloud.color(0, i)[c] = cv::saturate_cast<std::uint8_t>(valueOf(i, *channel) * 255 / full);
             }
         }

@@ -68,9 +68,13 @@ cv::Mat1b depthEdges(const Capture& capture) {
 }
 
 std::optional<double> misalignment(const Capture& capture) {
+    // The two cameras sit side by side, and an edge that runs across the picture hides that shift.
+    const cv::Mat1b all = coarseEdges(capture);
+    cv::Mat1b across;
+    cv::morphologyEx(all, across, cv::MORPH_OPEN, cv::Mat1b::ones(1, 3));
     std::vector<cv::Point> edges;
-    cv::findNonZero(coarseEdges(capture), edges);
-    if (edges.size() < 100) {
+    cv::findNonZero(all & ~across, edges);
+    if (edges.size() < 70) {
         return std::nullopt;
     }
     const cv::Size size = workingSize(capture);
@@ -99,7 +103,8 @@ std::optional<double> misalignment(const Capture& capture) {
                 sums.moved += std::abs(pixel.x - edges[i].x) + std::abs(pixel.y - edges[i].y);
             }
         }
-        return inside < 80 ? Fit{} : Fit{sums.share / inside, sums.moved / inside};
+        return inside < 55 || 2 * inside * stride < edges.size() ? Fit{}
+                                                                 : Fit{sums.share / inside, sums.moved / inside};
     };
     Fit near;
     Fit far;
@@ -112,8 +117,9 @@ std::optional<double> misalignment(const Capture& capture) {
             }
         }
     }
-    return far.share > 0.45 && far.share > 1.5 * near.share ? std::optional(far.moved * capture.color.cols / size.width)
-                                                            : std::nullopt;
+    return near.share < 0.45 && far.share > 0.45 && far.share > 1.35 * near.share
+               ? std::optional(far.moved * capture.color.cols / size.width)
+               : std::nullopt;
 }
 
 } // namespace kestrel::grasp

@@ -2,12 +2,12 @@
 
 #include "core/grasp/capture/capture.h"
 #include "core/io/error.h"
-#include "core/io/file.h"
+#include "core/io/image_file.h"
+#include "core/io/text.h"
 
 #include <opencv2/imgcodecs.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <format>
 #include <span>
 
@@ -16,26 +16,6 @@ namespace kestrel::grasp {
 namespace fs = std::filesystem;
 
 namespace {
-
-/// Set before any thread starts, since the environment is not safe to change later.
-[[maybe_unused]] const int exrEnabled = setenv("OPENCV_IO_ENABLE_OPENEXR", "1", 1);
-
-cv::Mat decode(const fs::path& file, int flags) {
-    std::string bytes = readFile(file, 256 * mebibyte);
-    cv::Mat image;
-    try {
-        image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), flags);
-    } catch (const cv::Exception&) {
-        image.release();
-    }
-    if (image.empty()) {
-        throw InputError(file, "is not a whole PNG, JPEG, TIFF or EXR image");
-    }
-    if (image.total() > 40'000'000) {
-        throw InputError(file, "is past the limit of 40 million pixels");
-    }
-    return image;
-}
 
 /// Depth may be repeated in the colour channels, or be in one with the others empty.
 cv::Mat1f depthChannel(const cv::Mat& image, const fs::path& file) {
@@ -59,22 +39,24 @@ cv::Mat1f depthChannel(const cv::Mat& image, const fs::path& file) {
 } // namespace
 
 cv::Mat3b readColorImage(const fs::path& file) {
-    return decode(file, cv::IMREAD_COLOR_RGB | cv::IMREAD_IGNORE_ORIENTATION);
+    return readImage(file, cv::IMREAD_COLOR_RGB | cv::IMREAD_IGNORE_ORIENTATION);
 }
 
 cv::Mat1f readDepthImage(const fs::path& file, std::optional<double> scale) {
-    const cv::Mat image = decode(file, cv::IMREAD_UNCHANGED);
+    const cv::Mat image = readImage(file, cv::IMREAD_UNCHANGED);
     if (image.elemSize1() == 1) {
         throw InputError(file, "is an 8-bit or colourised picture of depth, which has lost the distances; save the raw "
                                "depth as 16-bit PNG, float TIFF or EXR");
     }
     const double unit = scale.value_or(image.depth() <= CV_32S ? 0.001 : 1);
     // Sensors mark missing depth with 0, NaN, infinity or the largest value.
-    const float saturated = image.depth() == CV_16U ? 65535 : std::numeric_limits<float>::max();
+    constexpr float saturated = 65535;
     cv::Mat1f depth = depthChannel(image, file);
     std::vector<float> measured;
     for (float& value : std::span(depth[0], depth.total())) {
-        value = value > 0 && value < saturated ? measured.emplace_back(static_cast<float>(value * unit)) : unmeasured;
+        value = value > 0 && value != saturated && std::isfinite(value)
+                    ? measured.emplace_back(static_cast<float>(value * unit))
+                    : unmeasured;
     }
     if (measured.empty()) {
         throw InputError(file, std::format("the map would be empty: all {} points are missing, 0 outside and 0 too low",
@@ -89,11 +71,16 @@ cv::Mat1f readDepthImage(const fs::path& file, std::optional<double> scale) {
 
 void checkDepthScale(double distance, double scale, const fs::path& file) {
     if (distance < 0.08 || distance > 2.5) {
-        const double fitting = scale * std::pow(10, std::round(std::log10(0.65 / std::max(distance, 1e-12))));
-        throw InputError(
-            file, std::format("at {:g} m a unit the scene is {:.3g} m away, which is implausible for a table; set "
-                              "--depth-scale to the metres in one stored unit, perhaps {:g}",
-                              scale, distance, fitting));
+        // Those of common sensors and data sets.
+        std::vector<std::string> fitting;
+        for (const double unit : {1.0, 0.01, 0.001, 0.00025, 0.0002, 0.000125, 0.0001}) {
+            if (const double away = distance / scale * unit; away > 0.2 && away < 2) {
+                fitting.push_back(std::format("{:g} makes it {:.2f} m", unit, away));
+            }
+        }
+        throw InputError(file, std::format("at {:g} m a unit the scene is {:.3g} m away, which is implausible for a "
+                                           "table; set --depth-scale to the metres in one stored unit{}{}",
+                                           scale, distance, fitting.empty() ? "" : ": ", join(fitting, ", ")));
     }
 }
 

@@ -31,6 +31,9 @@ private slots:
                                      << 0.0;
         QTest::newRow("4x4") << "k.txt" << "600 0 320.5 0\n0 610 240 0\n0 0 1 0\n0 0 0 1" << 0.0;
         QTest::newRow("flat") << "k.yaml" << "FX: 600\nfy: 610 # px\ncx: 320.5\ncy: 240\nk1: 0.1" << 0.1;
+        QTest::newRow("grouped distortion")
+            << "k.yaml" << "fx: 600\nfy: 610\ncx: 320.5\ncy: 240\ndistortion: {k1: 0.1}" << 0.1;
+        QTest::newRow("another key") << "k.yaml" << "K: [" + k + "]\ndist_coeff: [[0.1, 0, 0, 0, 0]]" << 0.1;
         QTest::newRow("ROS file")
             << "k.yaml"
             << "camera_matrix: {rows: 3, cols: 3, data: [" + k +
@@ -63,6 +66,15 @@ private slots:
         const Camera camera = readCamera(saved(name, text));
         QCOMPARE((std::vector{camera.fx, camera.fy, camera.cx, camera.cy}), (std::vector{600.0, 610.0, 320.5, 240.0}));
         QCOMPARE(camera.distortion.empty() ? 0.0 : camera.distortion.front(), k1);
+    }
+
+    void readsFisheyeLenses() {
+        for (const char* model : {"fisheye_model: 1", "distortion_model: equidistant", "type: KannalaBrandt8"}) {
+            const Camera camera =
+                readCamera(saved("k.yaml", QString("fx: 300\nfy: 300\ncx: 320\ncy: 240\nk1: 0.1\nk4: 0.4\n") + model));
+            QVERIFY2(camera.fisheye, model);
+            QCOMPARE(camera.distortion, (std::vector{0.1, 0.0, 0.0, 0.4}));
+        }
     }
 
     void readsRealCalibrations() {

@@ -46,8 +46,7 @@ private slots:
 
     void refusesDepthThatItCannotTrust() {
         const cv::Mat depth = cv::imread(files_.depth, cv::IMREAD_UNCHANGED);
-        VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("tenths.png", depth * 10)); }),
-                        "--depth-scale to the metres in one stored unit, perhaps 0.0001");
+        VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("tenths.png", depth * 10)); }), "0.0001 makes it 0.60 m");
         VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("jet.png", cv::imread(files_.color))); }), "colourised");
         VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("none.png", depth * 0)); }), "307200 points are missing");
         VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("small.png", depth.rowRange(0, 400))); }),
@@ -85,7 +84,7 @@ private slots:
 
     void noticesShiftedRealDepth() {
         REQUIRE_REAL_DATA();
-        for (const char* name : {"080-opaque", "123-opaque", "carpet"}) {
+        for (const char* name : {"080-opaque", "123-opaque", "carpet", "tote", "full tote"}) {
             Capture capture = loadCapture(realCapture(name));
             QVERIFY2(!misalignment(capture), name);
             const int shift = capture.color.cols / 25;

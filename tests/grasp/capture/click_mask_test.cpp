@@ -61,6 +61,17 @@ private slots:
             0.002);
     }
 
+    void findsTheTableOfATurnedCameraBeforeAWall() {
+        const Scene scene = sceneOf({blockAt(0, 0, {0.03, 0.03, 0.1}), blockAt(0, 0.2, {2, 0.1, 0.5}, green)});
+        for (const double roll : {1.57, 3.14}) {
+            Viewpoint view = viewpoint(0.9);
+            view.cameraToWorkspace.rotate(Eigen::AngleAxisd(roll, Eigen::Vector3d::UnitZ()));
+            const Eigen::Isometry3d toCamera = view.cameraToWorkspace.inverse();
+            const Table table = findTable(photograph(scene, view), toCamera * Eigen::Vector3d(0, 0, 0.1));
+            QCOMPARE_GT(table.plane.up.dot(toCamera.linear().col(2)), 0.999);
+        }
+    }
+
     void takesAManyColouredObjectWhole() {
         const Eigen::Vector3d slice(0.03, 0.04, 0.04);
         QCOMPARE_GT(
