@@ -57,16 +57,27 @@ public:
         addData(addSettings(add("eval", "Score a run on what it never saw", "RUN", evalCommand)));
 
         CLI::App& predict = addSettings(add("predict", "Apply a run to your data", "RUN", predictCommand));
+        predict.add_option("FILE", options_.predictArguments.files, "For a vision run: images, videos and folders");
         for (const StudyInfo* study : studies_) {
             for (const PredictOption& option : study->predictOptions) {
                 const auto store = [this, &option](const std::string& value) {
-                    options_.predictArguments[option.name] = value;
+                    options_.predictArguments.options[option.name] = value;
                 };
                 predict.add_option_function<std::string>("--" + option.name, store, option.help)
                     ->type_name(option.valueName)
                     ->group("For a " + study->name + " run");
             }
         }
+        CLI::App& exporting = add("export", "Write a run's result for use elsewhere", "RUN", exportCommand);
+        exporting.add_option("--format", options_.format, "cpp, for a vision run")->type_name("FORMAT")->required();
+        exporting.add_option("--out", options_.out, "The file, or its folder")->type_name("PATH")->required();
+
+        CLI::App* labels = app_.add_subcommand("labels", "Work on the labels of images")->require_subcommand(1);
+        CLI::App& convert = add("convert", "Write the labels of a folder or a project in another format", "IMAGES",
+                                convertCommand, labels);
+        convert.add_option("--to", options_.format, "yolo, voc, coco or labelme")->type_name("FORMAT")->required();
+        convert.add_option("--out", options_.out, "A new or empty folder")->type_name("DIR")->required();
+
         app_.add_subcommand("settings", "List every setting");
     }
 
@@ -99,12 +110,13 @@ public:
 private:
     using Command = Report (*)(const CommandOptions&, Studies);
 
-    CLI::App& add(const std::string& name, const std::string& help, const std::string& subject, Command command) {
-        CLI::App& added = *app_.add_subcommand(name, help);
+    CLI::App& add(const std::string& name, const std::string& help, const std::string& subject, Command command,
+                  CLI::App* parent = nullptr) {
+        CLI::App& added = *(parent != nullptr ? *parent : app_).add_subcommand(name, help);
         added.add_option(subject, options_.subject)->required();
         added.add_flag("--json", json_, "Print the result as one JSON object");
         addThreads(added);
-        commands_[&added] = command;
+        commands_[parent != nullptr ? parent : &added] = command;
         return added;
     }
 

@@ -5,6 +5,7 @@
 #include "core/engine/runner.h"
 #include "core/engine/samples.h"
 #include "core/io/error.h"
+#include "core/io/text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -40,7 +41,20 @@ void applyOptions(const CommandOptions& options, const StudyInfo& study, Setting
 Model modelWithOptions(const RunReader& run, const CommandOptions& options) {
     Model model = run.latestModel();
     applyOptions(options, *run.project().study, model.settings);
+    model.otherData = !options.data.empty();
     return model;
+}
+
+/// Runs blocking work under a progress bar, and lets Ctrl+C cancel it.
+Report withProgress(const std::function<Report(const Context&)>& work) {
+    Terminal terminal;
+    const std::stop_source stop;
+    return work({stop.get_token(), [&](const Progress& progress) {
+                     terminal.show(progress);
+                     if (Terminal::interrupted()) {
+                         stop.request_stop();
+                     }
+                 }});
 }
 
 std::string quotedForShell(const std::string& word) {
@@ -117,20 +131,54 @@ Report resumeCommand(const CommandOptions& options, Studies studies) {
 
 Report evalCommand(const CommandOptions& options, Studies studies) {
     const RunReader run(options.subject, studies);
-    const Model model = modelWithOptions(run, options);
-    Terminal terminal;
-    const std::stop_source stop;
-    return run.project().study->evaluate(model, {stop.get_token(), [&](const Progress& progress) {
-                                                     terminal.show(progress);
-                                                     if (Terminal::interrupted()) {
-                                                         stop.request_stop();
-                                                     }
-                                                 }});
+    return withProgress(
+        [&](const Context& context) { return run.project().study->evaluate(modelWithOptions(run, options), context); });
 }
 
 Report predictCommand(const CommandOptions& options, Studies studies) {
     const RunReader run(options.subject, studies);
-    return run.project().study->predict(modelWithOptions(run, options), options.predictArguments);
+    const StudyInfo& study = *run.project().study;
+    for (const std::string& name : options.predictArguments.options | std::views::keys) {
+        if (!std::ranges::contains(study.predictOptions, name, &PredictOption::name)) {
+            throw InputError(std::format("--{} is not for a {} run", name, study.name));
+        }
+    }
+    return withProgress([&](const Context& context) {
+        return study.predict(modelWithOptions(run, options), options.predictArguments, context);
+    });
+}
+
+Report exportCommand(const CommandOptions& options, Studies studies) {
+    const RunReader run(options.subject, studies);
+    const std::vector<ExportFormat>& formats = run.project().study->exports;
+    const auto format = std::ranges::find(formats, lowerCase(options.format), &ExportFormat::name);
+    if (format == formats.end()) {
+        const auto names = formats | std::views::transform(&ExportFormat::name) | std::ranges::to<std::vector>();
+        throw InputError(std::format("A {} run cannot be exported as '{}'; its formats are: {}",
+                                     run.project().study->name, options.format,
+                                     names.empty() ? "none" : join(names, ", ")));
+    }
+    const fs::path out = fs::absolute(options.out);
+    const fs::path file = fs::is_directory(out) || !out.has_extension() ? out / format->fileName : out;
+    const std::string text = format->write(run.latestModel());
+    fs::create_directories(file.parent_path());
+    writeAtomically(file, text);
+    return {{"file", file.lexically_normal().string()}};
+}
+
+Report convertCommand(const CommandOptions& options, Studies studies) {
+    const StudyInfo& study = **std::ranges::find_if(
+        studies, [](const StudyInfo* candidate) { return static_cast<bool>(candidate->convertLabels); });
+    Settings settings(study.settings);
+    if (isProject(options.subject)) {
+        settings = loadProject(options.subject, std::array{&study}).settings;
+    } else {
+        settings.set("data", Paths{fs::absolute(options.subject).lexically_normal()});
+        settings.set("annotations", Paths{});
+    }
+    return withProgress([&](const Context& context) {
+        return study.convertLabels(settings, lowerCase(options.format), options.out, context);
+    });
 }
 
 } // namespace kestrel

@@ -11,6 +11,7 @@ struct CommandOptions {
     /// The project, sample or run.
     std::string subject;
     std::string out;
+    std::string format;
     std::vector<std::string> data;
     std::vector<std::string> assignments;
     std::optional<std::uint64_t> seed;
@@ -24,5 +25,7 @@ Report trainCommand(const CommandOptions& options, Studies studies);
 Report resumeCommand(const CommandOptions& options, Studies studies);
 Report evalCommand(const CommandOptions& options, Studies studies);
 Report predictCommand(const CommandOptions& options, Studies studies);
+Report exportCommand(const CommandOptions& options, Studies studies);
+Report convertCommand(const CommandOptions& options, Studies studies);
 
 } // namespace kestrel

@@ -1,3 +1,5 @@
 add_subdirectory(io)
 add_subdirectory(engine)
 add_subdirectory(grasp)
+add_subdirectory(evolve)
+add_subdirectory(vision)

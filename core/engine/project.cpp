@@ -135,6 +135,11 @@ Project parseProject(const std::string& text, const fs::path& file, Studies stud
                     .seed = entries.contains("seed") ? takeNumber<std::uint64_t>(entries, "seed", file) : 1,
                     .settings = Settings(study.settings),
                     .folder = fs::absolute(file).lexically_normal().parent_path()};
+    for (const SettingSpec& spec : study.settings) {
+        if (spec.type == SettingType::Paths) {
+            project.settings.setFromYaml(spec.name, YAML::Load(toYaml(spec.defaultValue)), project.folder);
+        }
+    }
     for (const auto& [name, entry] : entries) {
         const bool emptyGroup =
             entry.value.IsNull() && std::ranges::any_of(study.settings, [&](const SettingSpec& spec) {

@@ -46,17 +46,23 @@ Checkpoint readState(const fs::path& file, Format format, const StudyInfo* study
     return {std::move(settings), step, std::string(in.getBytes())};
 }
 
-/// A line for each file of `data`, with its checksum.
+/// A line for each file of the hashed settings, with its checksum. Runs that lie among the data are not data.
 std::string describeData(const Settings& settings) {
     Paths files;
-    for (const fs::path& path : settings.has("data") ? settings.get<Paths>("data") : Paths{}) {
-        if (!fs::is_directory(path)) {
-            files.push_back(path);
-            continue;
-        }
-        for (const auto& entry : fs::recursive_directory_iterator(path)) {
-            if (entry.is_regular_file()) {
-                files.push_back(entry.path());
+    for (const SettingSpec& spec : settings.specs()) {
+        for (const fs::path& path : spec.hashed ? settings.get<Paths>(spec.name) : Paths{}) {
+            if (fs::is_regular_file(path)) {
+                files.push_back(path);
+            }
+            std::error_code notAFolder;
+            constexpr auto options =
+                fs::directory_options::follow_directory_symlink | fs::directory_options::skip_permission_denied;
+            for (fs::recursive_directory_iterator entry(path, options, notAFolder); entry != end(entry); ++entry) {
+                if (entry->path().filename().string().starts_with('.') || isRun(*entry) || entry.depth() > 32) {
+                    entry.disable_recursion_pending();
+                } else if (entry->is_regular_file() && entry->path().filename() != "project.yaml") {
+                    files.push_back(*entry);
+                }
             }
         }
     }

@@ -31,7 +31,8 @@ public:
         : source_(std::move(source)), changed_(std::move(changed)),
           study_(std::holds_alternative<NewRun>(source_) ? *std::get<NewRun>(source_).project.study
                                                          : *std::get<StoredRun>(source_).study) {
-        commands.emplace_back([this] { load(); });
+        commands.emplace_back(
+            [this] { std::holds_alternative<NewRun>(source_) && !study_.preview ? announce() : load(); });
         thread_ = std::jthread([this] { serve(); });
     }
 
@@ -86,6 +87,10 @@ public:
 
     void change(const std::string& name, const SettingValue& value) {
         if (!current_) {
+            if (auto* fresh = std::get_if<NewRun>(&source_)) {
+                fresh->project.settings.set(name, value);
+                announce();
+            }
             return;
         }
         const LogEntry entry{status.step, std::format("{} set to {}", name, toYaml(value))};
@@ -203,6 +208,12 @@ private:
 
     [[nodiscard]] RunReader reader() const { return {std::get<StoredRun>(source_).folder, std::array{&study_}}; }
 
+    /// A new run that is made only when it trains.
+    void announce() {
+        publish([&] { status.budget = std::get<NewRun>(source_).project.settings.integer("steps"); });
+        enter(RunState::Idle);
+    }
+
     void load() {
         if (const auto* fresh = std::get_if<NewRun>(&source_)) {
             const Project& project = fresh->project;
@@ -214,7 +225,7 @@ private:
             publishHistory(run);
         }
         publishModel();
-        if (changed_) {
+        if (changed_ && study_.preview) {
             auto preview = study_.preview(*current_);
             publish([&] { snapshot = std::move(preview); });
         }

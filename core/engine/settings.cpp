@@ -68,21 +68,39 @@ std::optional<Range> rangeIn(const YAML::Node& node) {
     return low && high ? std::optional(Range{*low, *high}) : std::nullopt;
 }
 
-std::optional<Paths> pathsIn(const YAML::Node& node, const std::filesystem::path& base) {
-    Paths paths;
+std::optional<Names> namesIn(const YAML::Node& node) {
+    Names names;
     for (std::size_t i = 0; i < (node.IsSequence() ? node.size() : 1); ++i) {
         const YAML::Node item = node.IsSequence() ? node[i] : node;
         if (!item.IsScalar()) {
             return std::nullopt;
         }
-        paths.push_back((base / item.Scalar()).lexically_normal());
+        names.push_back(item.Scalar());
     }
-    return paths;
+    return names;
+}
+
+std::optional<Paths> pathsIn(const YAML::Node& node, const std::filesystem::path& base) {
+    return namesIn(node).transform([&](const Names& names) {
+        return names |
+               std::views::transform([&](const std::string& name) { return (base / name).lexically_normal(); }) |
+               std::ranges::to<Paths>();
+    });
+}
+
+std::string listOf(const auto& items) {
+    YAML::Emitter out;
+    out << YAML::Flow << YAML::BeginSeq;
+    for (const auto& item : items) {
+        out << YAML::DoubleQuoted << std::string(item);
+    }
+    out << YAML::EndSeq;
+    return out.c_str();
 }
 
 std::optional<SettingValue> valueIn(const YAML::Node& node, SettingType type, const std::filesystem::path& base) {
     if (node.IsNull()) {
-        return std::monostate{};
+        return type == SettingType::Names ? Names{} : type == SettingType::Paths ? Paths{} : SettingValue();
     }
     switch (type) {
     case SettingType::Flag: {
@@ -101,6 +119,8 @@ std::optional<SettingValue> valueIn(const YAML::Node& node, SettingType type, co
         return colorIn(node);
     case SettingType::Paths:
         return pathsIn(node, base);
+    case SettingType::Names:
+        return namesIn(node);
     }
     return std::nullopt;
 }
@@ -117,7 +137,8 @@ bool allows(const SettingSpec& spec, const SettingValue& value) {
                        return spec.type == SettingType::Range && within(r.low) && within(r.high) && r.low <= r.high;
                    },
                    [&](Color) { return spec.type == SettingType::Color; },
-                   [&](const Paths&) { return spec.type == SettingType::Paths; }},
+                   [&](const Paths&) { return spec.type == SettingType::Paths; },
+                   [&](const Names&) { return spec.type == SettingType::Names; }},
         value);
 }
 
@@ -147,6 +168,8 @@ std::string SettingSpec::expectation() const {
                                std::ranges::to<std::string>());
     case SettingType::Paths:
         return "a path or a list of paths";
+    case SettingType::Names:
+        return "a text or a [list, of, them]";
     }
     return {};
 }
@@ -161,15 +184,8 @@ std::string toYaml(const SettingValue& value) {
                                                 ? std::string(named->first)
                                                 : std::format("[{}, {}, {}]", color.red, color.green, color.blue);
                                  },
-                                 [](const Paths& paths) {
-                                     YAML::Emitter out;
-                                     out << YAML::Flow << YAML::BeginSeq;
-                                     for (const auto& path : paths) {
-                                         out << YAML::DoubleQuoted << path.string();
-                                     }
-                                     out << YAML::EndSeq;
-                                     return std::string(out.c_str());
-                                 },
+                                 [](const Paths& paths) { return listOf(paths); },
+                                 [](const Names& names) { return listOf(names); },
                                  [](const auto& plain) { return std::format("{}", plain); }},
                       value);
 }

@@ -15,7 +15,7 @@ class Node;
 
 namespace kestrel {
 
-enum class SettingType : std::uint8_t { Flag, Integer, Real, Choice, Range, Color, Paths };
+enum class SettingType : std::uint8_t { Flag, Integer, Real, Choice, Range, Color, Paths, Names };
 
 struct Range {
     double low = 0;
@@ -31,9 +31,10 @@ struct Color {
 };
 
 using Paths = std::vector<std::filesystem::path>;
+using Names = std::vector<std::string>;
 
 /// std::monostate is an optional setting that is not set.
-using SettingValue = std::variant<std::monostate, bool, std::int64_t, double, std::string, Range, Color, Paths>;
+using SettingValue = std::variant<std::monostate, bool, std::int64_t, double, std::string, Range, Color, Paths, Names>;
 
 /// The one description of a setting, from which the form, `--set`, the file's checks and the reference page come.
 struct SettingSpec {
@@ -48,6 +49,8 @@ struct SettingSpec {
     std::string help;
     /// Whether it may change during a run.
     bool live = false;
+    /// For paths: whether a run records the checksums of their files, and resumes only while those hold.
+    bool hashed = false;
 
     /// What is allowed, in words: "a number from 0 to 1".
     [[nodiscard]] std::string expectation() const;

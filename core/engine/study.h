@@ -29,6 +29,8 @@ struct Model {
     std::int64_t step = 0;
     /// What Study::saveModel wrote.
     std::string parameters;
+    /// Whether `data` was given in place of the run's own, so that evaluation scores all of it. Never stored.
+    bool otherData = false;
 };
 
 struct StepResult {
@@ -60,14 +62,27 @@ struct PredictOption {
     std::string help;
 };
 
-using PredictArguments = std::map<std::string, std::string, std::less<>>;
+struct PredictArguments {
+    std::map<std::string, std::string, std::less<>> options;
+    /// What follows RUN.
+    Paths files{};
+};
+
+/// A form in which `kestrel export` writes a model.
+struct ExportFormat {
+    std::string name;
+    /// For a file dialog, such as "detector.h".
+    std::string fileName;
+    std::function<std::string(const Model&)> write;
+};
 
 /// Everything that the runner, the command line and the generic panels know of a study.
 struct StudyInfo {
     std::string name;
     /// What `steps` counts, in the plural.
     std::string stepName;
-    /// Must hold the integer `steps`. A study that learns from files names them in the Paths setting `data`.
+    /// Must hold the integer `steps`. A study that learns from files names them in the Paths setting `data`. Relative
+    /// paths among the defaults start at the project's folder.
     std::vector<SettingSpec> settings;
     std::vector<MetricSpec> metrics;
     /// Steps between stored models.
@@ -76,12 +91,17 @@ struct StudyInfo {
 
     /// Runs the phases that come before the steps, such as loading and fitting, and reports each by name.
     std::function<std::unique_ptr<Study>(const Settings&, std::uint64_t seed, const Context&)> create;
-    /// Shows a model at work, without a learner.
-    std::function<std::shared_ptr<const Snapshot>(const Model&)> preview;
+    /// Shows a model at work, without a learner. Without it a new run has no model, and reads no data, until it trains.
+    std::function<std::shared_ptr<const Snapshot>(const Model&)> preview{};
     /// Scores a model on what training never saw.
     std::function<Report(const Model&, const Context&)> evaluate;
     /// Applies a model to the user's data. A `message` in the report is a remark for the user.
-    std::function<Report(const Model&, const PredictArguments&)> predict{};
+    std::function<Report(const Model&, const PredictArguments&, const Context&)> predict{};
+    std::vector<ExportFormat> exports{};
+    /// For `kestrel labels convert`, in the one study that has labels: writes those of its data in a format, to a
+    /// folder.
+    std::function<Report(const Settings&, const std::string&, const std::filesystem::path&, const Context&)>
+        convertLabels{};
 };
 
 using Studies = std::span<const StudyInfo* const>;

@@ -16,9 +16,9 @@ namespace {
 
 /// Empty if the option is not given.
 std::vector<double> numbersOf(const PredictArguments& arguments, const std::string& option, std::size_t count) {
-    const auto given = arguments.find(option);
+    const auto given = arguments.options.find(option);
     std::vector<double> numbers;
-    if (given == arguments.end()) {
+    if (given == arguments.options.end()) {
         return numbers;
     }
     for (const std::string_view piece : split(given->second, ", ")) {
@@ -56,7 +56,7 @@ std::vector<MaskEdit> clickOf(const PredictArguments& arguments, const Capture& 
     if (capture.drawn) {
         throw InputError(
             capture.name,
-            arguments.contains("camera")
+            arguments.options.contains("camera")
                 ? "is not in its camera's frame, so --target has no pixels to name; use --target-point X,Y,Z"
                 : "is an unordered cloud, so --target has no pixels to name; give the colour camera's calibration with "
                   "--camera, or use --target-point X,Y,Z");
@@ -80,8 +80,13 @@ std::vector<PredictOption> describePredictOptions() {
             {"target-point", "X,Y,Z", "A point on the object instead, in the frame of the result"}};
 }
 
-Report predictFromArguments(const Model& model, const PredictArguments& arguments) {
-    const auto file = [&](const std::string& option) { return arguments.contains(option) ? arguments.at(option) : ""; };
+Report predictFromArguments(const Model& model, const PredictArguments& arguments, const Context& /*context*/) {
+    if (!arguments.files.empty()) {
+        throw InputError(arguments.files.front(), "needs an option before it: --color, --depth, --camera or --cloud");
+    }
+    const auto file = [&](const std::string& option) {
+        return arguments.options.contains(option) ? arguments.options.at(option) : "";
+    };
     const auto scale = numbersOf(arguments, "depth-scale", 1);
     const Capture capture = loadCapture({.color = file("color"),
                                          .depth = file("depth"),
@@ -93,7 +98,7 @@ Report predictFromArguments(const Model& model, const PredictArguments& argument
                                          .depthScale = scale.empty() ? std::nullopt : std::optional(scale[0])});
     std::vector<MaskEdit> edits = clickOf(arguments, capture);
     if (const auto pixel = numbersOf(arguments, "exclude", 2); !pixel.empty()) {
-        if (!arguments.contains("target")) {
+        if (!arguments.options.contains("target")) {
             throw InputError("--exclude corrects the mask of --target, so give that too");
         }
         edits.push_back({MaskEdit::Kind::Exclude, {cv::Point2d(pixel[0], pixel[1])}});

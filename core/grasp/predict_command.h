@@ -7,6 +7,6 @@ namespace kestrel::grasp {
 std::vector<PredictOption> describePredictOptions();
 
 /// `kestrel predict` for a grasp run.
-Report predictFromArguments(const Model& model, const PredictArguments& arguments);
+Report predictFromArguments(const Model& model, const PredictArguments& arguments, const Context& context);
 
 } // namespace kestrel::grasp

@@ -20,9 +20,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
+using Keys = std::initializer_list<std::string_view>;
 
-const Names matrixNames{"camera_matrix", "cameramatrix", "intrinsic_matrix", "intrinsics", "k", "cam_k", "mtx"};
+const Keys matrixNames{"camera_matrix", "cameramatrix", "intrinsic_matrix", "intrinsics", "k", "cam_k", "mtx"};
 
 /// Takes the focal lengths and the principal point. Rows and columns may be swapped: the zeros tell which.
 Camera fromMatrix(const std::vector<double>& numbers, const fs::path& file) {
@@ -44,7 +44,7 @@ public:
     Section(fs::path file, std::map<std::string, YAML::Node> values)
         : file_(std::move(file)), values_(std::move(values)) {}
 
-    [[nodiscard]] const YAML::Node* find(Names names) const {
+    [[nodiscard]] const YAML::Node* find(Keys names) const {
         const auto* name =
             std::ranges::find_if(names, [&](std::string_view n) { return values_.contains(std::string(n)); });
         return name == names.end() ? nullptr : &values_.at(std::string(*name));
@@ -56,7 +56,7 @@ public:
         Camera camera = find({"fx"}) == nullptr
                             ? fromMatrix(numbers(matrixNames), file_)
                             : Camera{number({"fx"}), number({"fy"}), number({"cx", "ppx"}), number({"cy", "ppy"})};
-        if (const Names width{"width", "image_width", "xres"}; find(width) != nullptr) {
+        if (const Keys width{"width", "image_width", "xres"}; find(width) != nullptr) {
             camera.size = cv::Size2d(number(width), number({"height", "image_height", "yres"}));
         }
         readDistortion(camera);
@@ -77,7 +77,7 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<double> numbers(Names names) const {
+    [[nodiscard]] std::vector<double> numbers(Keys names) const {
         std::vector<double> numbers;
         if (const YAML::Node* node = find(names)) {
             collect(*node, numbers);
@@ -85,7 +85,7 @@ private:
         return numbers;
     }
 
-    [[nodiscard]] double number(Names names) const {
+    [[nodiscard]] double number(Keys names) const {
         const auto found = numbers(names);
         if (found.size() != 1) {
             throw InputError(file_, std::format("needs one number for '{}'", *names.begin()));
@@ -94,7 +94,7 @@ private:
     }
 
     /// In lower case; empty if there is none.
-    [[nodiscard]] std::string text(Names names) const {
+    [[nodiscard]] std::string text(Keys names) const {
         const YAML::Node* node = find(names);
         return node != nullptr ? lowerCase(node->Scalar()) : "";
     }
@@ -104,7 +104,7 @@ private:
         // RealSense also numbers its models: 0 is none, 3 F-theta and 5 Kannala-Brandt. Its three Brown-Conrady models
         // all take undistorted to distorted, as OpenCV's does.
         camera.fisheye = model == "equidistant" || model.contains("fisheye") || model.contains("kannala") ||
-                         model == "5" || std::ranges::contains(Names{"1", "true"}, text({"fisheye_model", "fisheye"}));
+                         model == "5" || std::ranges::contains(Keys{"1", "true"}, text({"fisheye_model", "fisheye"}));
         camera.distortion = numbers({"coeffs", "d"});
         for (const auto& [name, node] : values_) {
             if (name.starts_with("dist") && node.IsSequence()) {

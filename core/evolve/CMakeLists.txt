@@ -1,0 +1,1 @@
+kestrel_library(kestrel_evolve PUBLIC kestrel_engine)

@@ -1,0 +1,3 @@
+add_subdirectory(labels)
+add_subdirectory(learning)
+kestrel_library(kestrel_vision PUBLIC kestrel_vision_learning)

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_vision_labels PUBLIC kestrel_engine opencv_core PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio pugixml::pugixml)

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_vision_learning PUBLIC kestrel_evolve kestrel_vision_labels PRIVATE opencv_imgproc)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/vision/labels/dataset.h"
+
+namespace kestrel::vision {
+
+enum class Role : std::uint8_t {
+    Training,
+    HeldOut,
+    /// Next in time to a held-out picture, and so used for neither.
+    Gap,
+};
+
+/// One for each picture, by the `holdout.*` settings. Labels have no say in it, so it stays put as they arrive.
+std::vector<Role> splitOf(const std::vector<Picture>& pictures, const Settings& settings);
+
+} // namespace kestrel::vision

@@ -1,0 +1,3 @@
+add_subdirectory(labels)
+add_subdirectory(detector)
+kestrel_tests(kestrel_vision opencv_imgproc opencv_imgcodecs)

@@ -1,0 +1,1 @@
+kestrel_tests(kestrel_vision_labels opencv_imgproc opencv_imgcodecs opencv_videoio)

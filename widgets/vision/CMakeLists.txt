@@ -1,0 +1,1 @@
+kestrel_library(kestrel_widgets_vision QT PUBLIC kestrel_widgets kestrel_vision PRIVATE opencv_imgproc)

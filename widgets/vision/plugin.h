@@ -1,0 +1,9 @@
+#pragma once
+
+#include "widgets/common/study_plugin.h"
+
+namespace kestrel::vision {
+
+StudyPlugin plugin();
+
+} // namespace kestrel::vision
