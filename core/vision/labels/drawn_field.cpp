@@ -68,6 +68,7 @@ Face ground(double x, double y) {
 
 Face disc(const cv::Vec3d& center, double radius) {
     Face face;
+    face.reserve(12);
     for (int corner = 0; corner < 12; ++corner) {
         face.push_back(center + towards(corner * pi / 6) * radius);
     }
