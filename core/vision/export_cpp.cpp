@@ -123,8 +123,8 @@ std::string literal(const Term& term) {
 }
 
 std::string literal(const Tree& tree) {
-    const auto& [comparisons, leaves] = tree;
-    return braced(comparisons, leaves);
+    const auto& [comparisons, leaves, floor] = tree;
+    return braced(comparisons, leaves, floor);
 }
 
 std::string literal(const Stance& stance) {

@@ -66,6 +66,7 @@ inline vision::Recognizer arbitraryRecognizer() {
                 return Comparison{probe(), probe(), static_cast<std::int16_t>(index(60) - 30)};
             });
             std::ranges::generate(tree.leaves, [&] { return number(-0.3, 0.3); });
+            tree.floor = number(-3, -1);
         }
         std::vector<vision::RuleNote>& notes = recognizer.notes.emplace_back();
         for (const vision::NamedCondition& condition : conditions) {
