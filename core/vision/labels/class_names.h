@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace kestrel::vision {
+
+constexpr std::string_view classNameRule = "one line of UTF-8 text, of at most 200 bytes, with no space at either end";
+bool isClassName(const std::string& name);
+
+/// Less the spaces, tabs and line breaks at its ends.
+std::string trimmed(std::string_view text);
+
+/// Appends the names that `list` lacks.
+void addNames(std::vector<std::string>& list, const std::vector<std::string>& names);
+
+/// The file in which a set of labels names its classes, by number.
+struct ClassList {
+    /// Empty if there is none.
+    std::filesystem::path file{};
+    std::vector<std::string> names{};
+};
+
+/// Finds class lists, and reads each once. Any thread may ask.
+class ClassLists {
+public:
+    /// That of the folder, or else of the nearest one above. Throws InputError if it is faulty.
+    const ClassList& of(const std::filesystem::path& folder);
+
+private:
+    std::recursive_mutex mutex_;
+    std::map<std::filesystem::path, ClassList> byFolder_;
+};
+
+/// As `classes.txt` holds them.
+std::string classesText(const std::vector<std::string>& names);
+/// As `data.yaml` holds them.
+std::string classesYaml(const std::vector<std::string>& names);
+
+} // namespace kestrel::vision

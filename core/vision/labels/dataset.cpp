@@ -1,0 +1,181 @@
+#include "core/vision/labels/dataset.h"
+
+#include "core/engine/parallel.h"
+#include "core/io/error.h"
+#include "core/io/image_file.h"
+#include "core/vision/labels/annotation_store.h"
+#include "core/vision/labels/class_names.h"
+#include "core/vision/labels/drawn_field.h"
+#include "core/vision/labels/import.h"
+#include "core/vision/labels/video.h"
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include <algorithm>
+#include <format>
+#include <ranges>
+
+namespace kestrel::vision {
+
+namespace {
+
+Example draw(const Picture& picture) {
+    std::string purpose = picture.sequence;
+    std::ranges::replace(purpose, '/', ' ');
+    return drawField(Random(0, purpose, picture.frame));
+}
+
+} // namespace
+
+struct Dataset::State {
+    explicit State(const DatasetSpec& spec) : store(spec.annotations) {
+        spec.roots.empty() ? listDrawn(spec.drawn) : listFiles(spec);
+        addNames(classes, store.loadClasses());
+        loadAnnotations();
+    }
+
+    void listDrawn(int count) {
+        for (const std::string sequence : {"drawn/training", "drawn/unseen"}) {
+            for (int index = 0; index < count; ++index) {
+                pictures.push_back({std::format("{}/{:06}", sequence, index), sequence, {}, index});
+            }
+        }
+        found.resize(pictures.size());
+        classes = drawnClasses();
+    }
+
+    void listFiles(const DatasetSpec& spec) {
+        std::vector<std::pair<Picture, FoundLabels>> all;
+        for (Listing& listing : listPictures(spec.roots, spec.videoStep)) {
+            std::ranges::sort(listing.pictures, comesBefore);
+            Import imported = importLabels(listing);
+            addNames(classes, imported.classes);
+            for (auto [picture, labels] : std::views::zip(listing.pictures, imported.labels)) {
+                all.emplace_back(std::move(picture), std::move(labels));
+            }
+        }
+        std::ranges::sort(all, comesBefore, &decltype(all)::value_type::first);
+        for (auto& [picture, labels] : all) {
+            pictures.push_back(std::move(picture));
+            found.push_back(std::move(labels));
+        }
+    }
+
+    void loadAnnotations() {
+        std::vector<std::vector<std::string>> used(pictures.size());
+        parallelFor(pictures.size(), [&](std::size_t i) {
+            try {
+                if (auto annotation = store.load(pictures[i].key)) {
+                    used[i] = classesIn(annotation->labels);
+                    found[i] = {std::move(annotation)};
+                }
+            } catch (const InputError& error) {
+                found[i] = {.problem = error.what()};
+            }
+        });
+        for (const auto& names : used) {
+            addNames(classes, names);
+        }
+    }
+
+    /// Nothing if the picture has no label file. Throws InputError if it has a faulty one.
+    std::optional<LabelFile> fileOf(std::size_t picture) {
+        const std::scoped_lock lock(mutex);
+        if (!found.at(picture).problem.empty()) {
+            throw InputError(found[picture].problem);
+        }
+        return found[picture].file;
+    }
+
+    std::vector<Picture> pictures;
+    VideoFrames videos;
+
+    /// Held while `store` writes, so that readers need not wait for the disk.
+    std::mutex writing;
+    AnnotationStore store;
+
+    /// Guards what follows.
+    std::mutex mutex;
+    std::vector<FoundLabels> found;
+    std::vector<std::string> classes;
+};
+
+Dataset::Dataset(const DatasetSpec& spec) : state_(std::make_shared<State>(spec)) {}
+
+const std::vector<Picture>& Dataset::pictures() const {
+    return state_->pictures;
+}
+
+std::vector<std::string> Dataset::classes() const {
+    const std::scoped_lock lock(state_->mutex);
+    return state_->classes;
+}
+
+LabelSummary Dataset::summary(std::size_t picture) const {
+    const std::scoped_lock lock(state_->mutex);
+    const FoundLabels& found = state_->found.at(picture);
+    LabelSummary summary{.problem = found.problem};
+    if (found.file) {
+        for (const std::string& name : found.file->labels.complete) {
+            summary.states[name] = found.file->labels.state(name);
+        }
+    } else if (found.problem.empty() && pictures()[picture].file.empty()) {
+        for (const std::string& name : drawnClasses()) {
+            summary.states[name] = LabelState::Labelled;
+        }
+    }
+    return summary;
+}
+
+cv::Mat3b Dataset::image(std::size_t picture) const {
+    const Picture& shown = pictures().at(picture);
+    if (shown.file.empty()) {
+        return draw(shown).image;
+    }
+    cv::Mat3b image = shown.frame < 0 ? cv::Mat3b(readImage(shown.file, cv::IMREAD_COLOR))
+                                      : state_->videos.read(shown.file, shown.frame);
+    cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
+    return image;
+}
+
+Labels Dataset::labels(std::size_t picture, cv::Size size) const {
+    if (const auto file = state_->fileOf(picture)) {
+        return file->fittedTo(size);
+    }
+    return pictures()[picture].file.empty() ? draw(pictures()[picture]).labels : Labels{};
+}
+
+Example Dataset::example(std::size_t picture) const {
+    if (!state_->fileOf(picture) && pictures()[picture].file.empty()) {
+        return draw(pictures()[picture]);
+    }
+    const cv::Mat3b decoded = image(picture);
+    return {decoded, labels(picture, decoded.size())};
+}
+
+void Dataset::annotate(std::size_t picture, const Labels& labels, cv::Size size) {
+    const std::scoped_lock writing(state_->writing);
+    if (const auto present = state_->fileOf(picture)) {
+        // Labels that do not fit the image were never shown, so they must not be replaced.
+        std::ignore = present->fittedTo(size);
+    }
+    LabelFile annotation = state_->store.save(pictures()[picture].key, labels, size);
+    const std::scoped_lock lock(state_->mutex);
+    state_->found[picture] = {std::move(annotation)};
+    addNames(state_->classes, classesIn(labels));
+}
+
+void Dataset::addClass(const std::string& name) {
+    if (!isClassName(name)) {
+        throw InputError(std::format("A class name must be {}.", classNameRule));
+    }
+    const std::scoped_lock writing(state_->writing);
+    if (!std::ranges::contains(classes(), name)) {
+        state_->store.addClasses({name});
+        const std::scoped_lock lock(state_->mutex);
+        state_->classes.push_back(name);
+    }
+}
+
+} // namespace kestrel::vision

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/vision/labels/label_file.h"
+#include "core/vision/labels/listing.h"
+
+namespace kestrel::vision {
+
+/// What other tools left with the pictures of one root.
+struct Import {
+    /// By picture. Each file is complete for every class of its set.
+    std::vector<FoundLabels> labels;
+    /// Those that class lists declare, in their order, and then the others alphabetically.
+    std::vector<std::string> classes{};
+};
+
+Import importLabels(const Listing& listing);
+
+} // namespace kestrel::vision

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/vision/labels/dataset.h"
+
+namespace kestrel::vision {
+
+/// The pictures of one data root.
+struct Listing {
+    /// The root, or the folder that holds it if it is a file. Absolute, as the pictures' files are.
+    std::filesystem::path folder;
+    std::vector<Picture> pictures{};
+};
+
+/// Throws InputError if a root is missing, holds no picture, or has the name of another or lies within it.
+std::vector<Listing> listPictures(const Paths& roots, int videoStep);
+
+/// The order of Dataset::pictures, in which `frame9` comes before `frame10`.
+bool comesBefore(const Picture& first, const Picture& second);
+
+} // namespace kestrel::vision
