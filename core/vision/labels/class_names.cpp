@@ -29,8 +29,8 @@ std::vector<std::string> namesInText(const fs::path& file) {
     std::string text = readText(file, mebibyte);
     text.erase(text.find_last_not_of(" \t\r\n") + 1);
     std::vector<std::string> names;
-    for (const auto line : std::views::split(text, '\n')) {
-        names.push_back(checkedName(std::string_view(line), file, names.size() + 1));
+    for (const std::string_view line : linesOf(text)) {
+        names.push_back(checkedName(line, file, names.size() + 1));
     }
     return names;
 }
@@ -86,6 +86,11 @@ std::string trimmed(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";
     text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
     return std::string(text.substr(0, text.find_last_not_of(blanks) + 1));
+}
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+    return std::views::split(text, text.contains('\n') ? '\n' : '\r') |
+           std::views::transform([](auto line) { return std::string_view(line); }) | std::ranges::to<std::vector>();
 }
 
 void addNames(std::vector<std::string>& list, const std::vector<std::string>& names) {

@@ -8,11 +8,15 @@
 
 namespace kestrel::vision {
 
-constexpr std::string_view classNameRule = "one line of UTF-8 text, of at most 200 bytes, with no space at either end";
+constexpr std::string_view classNameRule =
+    "one line of UTF-8 text, of at most 200 bytes, with no tab, and no space at either end";
 bool isClassName(const std::string& name);
 
 /// Less the spaces, tabs and line breaks at its ends.
 std::string trimmed(std::string_view text);
+
+/// With blank ones, so that they can be counted. A line may keep a carriage return.
+std::vector<std::string_view> linesOf(std::string_view text);
 
 /// Appends the names that `list` lacks.
 void addNames(std::vector<std::string>& list, const std::vector<std::string>& names);

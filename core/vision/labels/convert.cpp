@@ -170,6 +170,16 @@ Paths outputStems(const Dataset& dataset, std::span<const std::size_t> chosen, L
     return stems;
 }
 
+/// Whether the next listing of the picture's root would take in `folder`.
+bool sharesRoot(const Picture& picture, const fs::path& folder) {
+    const std::string& inRoot = picture.frame < 0 ? picture.key : picture.sequence;
+    fs::path root = picture.file;
+    for (auto depth = std::ranges::count(inRoot, '/'); depth > 0; --depth) {
+        root = root.parent_path();
+    }
+    return !root.empty() && isWithin(fs::absolute(folder).lexically_normal(), root);
+}
+
 /// Copies an image file, unless its EXIF orientation turns it, since other tools disagree on whether to apply that.
 /// Returns its name.
 fs::path writeImage(const Picture& picture, const cv::Mat3b& rgb, const std::string& stem, OutputFolder& out) {
@@ -252,7 +262,11 @@ Report convertLabels(const Dataset& dataset, const std::string& format, const fs
                   {"unlabelled", dataset.pictures().size() - chosen.size()},
                   {"regions", std::llround(std::ranges::fold_left(regionCounts, 0.0, std::plus()))},
                   {"classes", classes}};
-    if (const auto remarks = losses.remarks(); !remarks.empty()) {
+    std::vector<std::string> remarks = losses.remarks();
+    if (std::ranges::any_of(dataset.pictures(), [&](const Picture& picture) { return sharesRoot(picture, out); })) {
+        remarks.emplace_back("The output lies inside the data; move it out, or each picture will be there twice.");
+    }
+    if (!remarks.empty()) {
         report["message"] = join(remarks, " ");
     }
     return report;

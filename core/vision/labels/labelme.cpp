@@ -22,8 +22,8 @@ Region parseShape(const Json& shape, const fs::path& file, const std::string& pl
     } else if (type == "circle") {
         region.shape = Shape::Ellipse;
     } else if (type != "rectangle" && type != "mask") {
-        throw InputError(file, std::format("{} is a {:.40}, which encloses no region; make it a rectangle, a circle or "
-                                           "a polygon, or remove it",
+        throw InputError(file, std::format("{} has the shape_type '{:.40}'; make it a rectangle, a circle or a "
+                                           "polygon, or remove it",
                                            place, type));
     }
     if (region.shape == Shape::Ellipse && region.points.size() == 2) {

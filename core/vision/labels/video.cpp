@@ -44,11 +44,26 @@ std::shared_ptr<cv::VideoCapture> openDecoder(const fs::path& video) {
 int countFrames(const fs::path& video) {
     // The count in a video's header is an estimate, and is wrong for a recording that was cut short.
     const auto packets = openVideo(video, {cv::CAP_PROP_FORMAT, -1});
-    int count = 0;
+    std::vector<double> times;
     while (packets->grab()) {
-        ++count;
+        times.push_back(packets->get(cv::CAP_PROP_POS_MSEC));
     }
-    return count;
+    std::ranges::sort(times);
+    // A video that was trimmed without encoding it again has packets that give no frame, and so ends early.
+    for (std::size_t margin = 1; margin < 4 * times.size(); margin *= 4) {
+        const auto decoder = openDecoder(video);
+        if (margin < times.size()) {
+            decoder->set(cv::CAP_PROP_POS_MSEC, times[times.size() - margin]);
+        }
+        double end = -1;
+        while (decoder->grab()) {
+            end = std::max(end, decoder->get(cv::CAP_PROP_POS_MSEC));
+        }
+        if (end >= 0) {
+            return static_cast<int>(std::ranges::upper_bound(times, end + 1) - times.begin());
+        }
+    }
+    return 0;
 }
 
 cv::Mat3b VideoFrames::read(const fs::path& video, int frame) {

@@ -14,7 +14,7 @@ class VideoCapture;
 
 namespace kestrel::vision {
 
-/// Reads through the file without decoding it. 0 if it is not a video.
+/// Reads through the file, and decodes only its end. 0 if it is not a video. Throws InputError if it is too large.
 int countFrames(const std::filesystem::path& video);
 
 /// Frames of videos by number. A frame's number is how many are decoded before it from the start: seeking, which goes

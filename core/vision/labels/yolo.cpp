@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <ranges>
 
 namespace kestrel::vision {
 
@@ -76,9 +75,9 @@ LabelFile readYolo(const fs::path& file, const ClassList& classes) {
     LabelFile read{.file = file, .relative = true, .classes = classes.names};
     const std::string text = readText(file, 16 * mebibyte);
     std::size_t line = 0;
-    for (const auto row : std::views::split(text, text.contains('\n') ? '\n' : '\r')) {
+    for (const std::string_view row : linesOf(text)) {
         ++line;
-        const auto words = split(std::string_view(row), " \t\r");
+        const auto words = split(row, " \t\r");
         if (!words.empty() && !words.front().starts_with('#')) {
             read.labels.regions.push_back(parseRegion(words, classes, file, line));
         }

@@ -162,6 +162,28 @@ private slots:
         QCOMPARE(regionsOf(converted, 1), "ball box 1,2 3,4");
     }
 
+    void severalRootsKeepTheirNames() {
+        const Scratch scratch;
+        for (const std::string root : {"train", "val"}) {
+            putImage(scratch / root / "a.png");
+            put(scratch / root / "a.txt", "0 0.5 0.5 0.1 0.1");
+        }
+        const Report report =
+            convertLabels(Dataset({{scratch / "train", scratch / "val"}}), "yolo", scratch / "val/out", {});
+        VERIFY_CONTAINS(messageOf(report), "inside the data");
+        QVERIFY(fs::exists(scratch / "val/out/images/train/a.png"));
+        QVERIFY(fs::exists(scratch / "val/out/labels/val/a.txt"));
+    }
+
+    void drawnPicturesAreWrittenAsImages() {
+        const Scratch scratch;
+        const Dataset drawn({.roots = {}, .drawn = 1});
+        convertLabels(drawn, "coco", scratch / "out", {});
+        const Dataset converted = openFolder(scratch / "out");
+        QCOMPARE(converted.pictures().at(1).key, "out/unseen/000000.png");
+        QCOMPARE(cv::norm(converted.image(1), drawn.image(1)), 0);
+    }
+
     void aTurnedImageIsWrittenUpright() {
         const Scratch scratch;
         putTurnedImage(scratch / "s/a.jpg");

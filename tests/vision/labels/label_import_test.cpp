@@ -59,6 +59,7 @@ private slots:
             {{"set/classes.txt", "\xEF\xBB\xBFМяч \r\nb\r\n\r\n"},
              {"set/a.txt", "\xEF\xBB\xBF\r\n0.0\t1e-1 .3  0.1 0.2\r\n"}},
             "Мяч box 10,20 30,40");
+        row("carriage returns", {{"obj.names", "ball\rb\r"}, {"set/a.txt", "\r0 0.1 0.3 0.1 0.2\r"}}, ball);
         row("YOLO backwards", {names, {"set/a.txt", "0 0.1 0.3 -0.1 -0.2"}}, ball);
         row("YOLO polygon", {names, {"set/a.txt", "1 0 0 1 0 0.5 1"}}, "goal post polygon 0,0 200,0 100,100");
         row("YOLO without names", {{"set/a.txt", yoloBall}}, "0 box 10,20 30,40");
@@ -121,7 +122,7 @@ private slots:
         row("no name", {{"set/a.xml", vocFile(vocObject("", {1, 1, 2, 2}))}}, "needs a class name");
         row("cut JSON", {{"set/a.json", "{\n\"shapes\": ["}}, "a.json: parse error at line 2");
         row("deep JSON", {{"set/a.json", std::string(100'000, '[')}}, "32 levels");
-        row("point", {{"set/a.json", labelMeFile("point", "[[1,2]]")}}, "shape 1 is a point");
+        row("point", {{"set/a.json", labelMeFile("point", "[[1,2]]")}}, "shape 1 has the shape_type 'point'");
         row("text for a number", {{"set/a.json", labelMeFile("circle", R"([[1,"2"]])")}}, "shape 1: type must be");
         row("cut COCO", {{"set/c.json", cocoFile("a.png").substr(0, 90)}}, "c.json: parse error");
         row("short bbox", {{"set/c.json", cocoFile("a.png", R"("bbox": [1])")}}, "entry 1 of annotations needs");
