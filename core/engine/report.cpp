@@ -13,12 +13,12 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 std::string formatValue(const Report& value) {
-    if (value.is_array()) {
+    if (value.is_structured()) {
         std::vector<std::string> items;
         for (const Report& item : value) {
             items.push_back(formatValue(item));
         }
-        return items.empty() ? "none" : join(items, " ");
+        return items.empty() ? "none" : join(items, value.front().is_object() ? "; " : " ");
     }
     if (value.is_number_float()) {
         return std::format("{:.3f}", value.get<double>());

@@ -1,5 +1,7 @@
 #include "core/grasp/settings.h"
 
+#include "core/engine/setting_specs.h"
+
 #include <numbers>
 
 namespace kestrel::grasp {
@@ -8,29 +10,10 @@ namespace {
 
 constexpr double degree = std::numbers::pi / 180;
 
-SettingSpec real(std::string name, SettingValue value, Range limits, std::string unit, std::string help) {
-    return {.name = std::move(name),
-            .type = std::holds_alternative<Range>(value) ? SettingType::Range : SettingType::Real,
-            .defaultValue = std::move(value),
-            .limits = limits,
-            .unit = std::move(unit),
-            .help = std::move(help)};
-}
-
-SettingSpec whole(std::string name, std::int64_t value, Range limits, std::string unit, std::string help) {
-    SettingSpec spec = real(std::move(name), value, limits, std::move(unit), std::move(help));
-    spec.type = SettingType::Integer;
-    return spec;
-}
-
-SettingSpec live(SettingSpec spec) {
-    spec.live = true;
-    return spec;
-}
-
 } // namespace
 
 std::vector<SettingSpec> describeSettings() {
+    using namespace specs;
     const SceneSpec scene;
     const SensorSpec sensor;
     const GripperSpec gripper;

@@ -1,4 +1,5 @@
 kestrel_benchmark(learning_bench)
 kestrel_benchmark(predict_bench kestrel_grasp_test_support)
 kestrel_benchmark(window_bench kestrel_app kestrel_widgets_grasp)
+kestrel_benchmark(vision_bench kestrel_vision opencv_imgproc)
 add_dependencies(benchmarks kestrel)

@@ -51,12 +51,9 @@ struct Tree {
     static constexpr std::size_t inner = (1U << depth) - 1;
     std::array<Comparison, inner> comparisons{};
     std::array<float, inner + 1> leaves{};
+    /// A candidate whose sum is under this after the tree is given up, which most are within a few trees.
+    float floor = -std::numeric_limits<float>::max();
 };
-
-/// A candidate whose sum falls below this after so many trees is given up, which most are within a few.
-inline float patchFloor(std::size_t trees) {
-    return std::max(-4.0F, -0.9F - 0.04F * static_cast<float>(trees));
-}
 
 /// Sums boosted trees into `candidate.patch`, which is higher the more it looks like the class. False if given up.
 inline bool scorePatch(const Frame& frame, const std::vector<Tree>& trees, Candidate& candidate) {
@@ -69,7 +66,7 @@ inline bool scorePatch(const Frame& frame, const std::vector<Tree>& trees, Candi
             node = 2 * node + 1 + static_cast<std::size_t>(patch[test.first] - patch[test.second] > test.threshold);
         }
         sum += trees[i].leaves[node - Tree::inner];
-        if (sum < patchFloor(i)) {
+        if (sum < trees[i].floor) {
             return false;
         }
     }

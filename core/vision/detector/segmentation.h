@@ -18,7 +18,7 @@ constexpr ColorCode colorCode(unsigned red, unsigned green, unsigned blue) {
 using ColorTable = std::vector<std::uint8_t>;
 
 /// Blobs are taken at each of these values of the table, so that some level suits the light of the day.
-constexpr std::array<std::uint8_t, 4> levels{48, 96, 144, 192};
+inline constexpr std::array<std::uint8_t, 4> levels{48, 96, 144, 192};
 
 /// The colour codes of every `step`th pixel of every `step`th row. A sample stands for the square around it.
 struct Samples {

@@ -1,0 +1,100 @@
+#include "core/vision/learning/sightings.h"
+
+#include "core/vision/learning/recognizer.h"
+#include "core/vision/learning/records.h"
+
+namespace kestrel::vision {
+
+using namespace detector;
+
+namespace {
+
+std::uint64_t stampOf(const Picture& picture) {
+    return picture.file.empty() ? 0
+                                : std::filesystem::file_size(picture.file) * 0x9E3779B97F4A7C15U +
+                                      std::filesystem::last_write_time(picture.file).time_since_epoch().count();
+}
+
+} // namespace
+
+std::vector<Sighting> sightAll(const detector::Model& model, const std::vector<BlindTrees>& blind,
+                               const TrainingSet& set, const std::vector<Sighting>& earlier, bool reuse,
+                               const Context& context) {
+    std::map<std::string_view, const Sighting*> known;
+    for (const Sighting& sighting : earlier) {
+        known[sighting.key] = &sighting;
+    }
+    return gather("describing candidates", set.size(), context, [&](std::size_t index) {
+        const std::size_t number = set.spec().pictures[index];
+        const Picture& picture = set.dataset().pictures()[number];
+        const auto found = known.find(picture.key);
+        Sighting sighting{picture.key, stampOf(picture)};
+        if (reuse && found != known.end() && found->second->stamp == sighting.stamp) {
+            sighting = *found->second;
+            sighting.bygone = false;
+        } else {
+            sighting.original = set.sample(index).original;
+            sighting.fold = found != known.end() ? found->second->fold : set.fold(index);
+            sighting.candidates.resize(model.classes.size());
+            for (const int copy : {0, 1}) {
+                const TrainingSet::View view = set.view(index, copy);
+                sighting.pixels = static_cast<float>(view.image.total());
+                // Another robot's camera points a little higher or lower.
+                const auto pitch = static_cast<float>(copy * Random(set.spec().seed, picture.key).uniform(-0.06, 0.06));
+                Pipeline pipeline;
+                pipeline.look(frameOf(view.image), model.height, model.step);
+                for (std::size_t c = 0; c < model.classes.size(); ++c) {
+                    for (Verdict& verdict : pipeline.describeAll(model.classes[c], blind[c][sighting.fold])) {
+                        verdict.descriptors[Descriptor::Y] += pitch;
+                        verdict.descriptors[Descriptor::Bottom] += pitch;
+                        sighting.candidates[c][copy].push_back(
+                            {view.isMirrored ? mirrored(verdict.box, view.image.cols) : verdict.box,
+                             verdict.descriptors});
+                    }
+                }
+            }
+        }
+        const double factor = static_cast<double>(model.height) / sighting.original.height;
+        sighting.truth = truthOf(scaled(set.dataset().labels(number, sighting.original), factor), set.spec().classes);
+        return sighting;
+    });
+}
+
+void save(const Sighting& sighting, ArchiveWriter& out) {
+    out.putBytes(sighting.key);
+    out.put(sighting.stamp);
+    out.put(sighting.original.width);
+    out.put(sighting.original.height);
+    out.put(sighting.pixels);
+    out.put(sighting.fold);
+    out.put<std::uint8_t>(sighting.bygone ? 1 : 0);
+    for (std::size_t c = 0; c < sighting.truth.size(); ++c) {
+        out.put<std::uint8_t>(sighting.truth[c] ? 1 : 0);
+        if (const auto& references = sighting.truth[c]) {
+            putRecords(references->objects, out);
+            putRecords(references->ignored, out);
+        }
+        for (const std::vector<Sighted>& candidates : sighting.candidates[c]) {
+            putRecords(candidates, out);
+        }
+    }
+}
+
+Sighting loadSighting(ArchiveReader& in, std::size_t classes) {
+    Sighting sighting{std::string(in.getBytes()),
+                      in.get<std::uint64_t>(),
+                      {in.get<int>(), in.get<int>()},
+                      in.get<float>(),
+                      in.get<int>(),
+                      in.get<std::uint8_t>() != 0};
+    in.require(sighting.fold == 0 || sighting.fold == 1);
+    for (std::size_t c = 0; c < classes; ++c) {
+        sighting.truth.push_back(in.get<std::uint8_t>() != 0
+                                     ? std::optional(References{getRecords<Box>(in), getRecords<Box>(in)})
+                                     : std::nullopt);
+        sighting.candidates.push_back({getRecords<Sighted>(in), getRecords<Sighted>(in)});
+    }
+    return sighting;
+}
+
+} // namespace kestrel::vision

@@ -1,0 +1,120 @@
+#include "core/vision/study.h"
+
+#include "core/io/error.h"
+#include "core/vision/export_cpp.h"
+#include "core/vision/labels/convert.h"
+#include "core/vision/rule_evolution.h"
+#include "core/vision/split.h"
+#include "core/vision/survey.h"
+
+#include <nlohmann/json.hpp>
+
+#include <ranges>
+
+namespace kestrel::vision {
+
+namespace {
+
+Report reportOf(const Survey& survey) {
+    const auto rates = [](const Tally& tally) {
+        return Report{{"precision", tally.precision()}, {"recall", tally.recall()}, {"f1", tally.f1()}};
+    };
+    Report classes = Report::object();
+    for (const ClassScore& score : survey.classes) {
+        Report& entry = classes[score.name] = rates(score.centered);
+        entry["f1_iou50"] = score.iou50.f1();
+        entry["images"] = score.images;
+        entry["objects"] = score.centered.hits + score.centered.misses;
+        if (score.acceptedImages > 0) {
+            entry["accepted_proposals"] = rates(score.accepted);
+            entry["accepted_proposals"]["images"] = score.acceptedImages;
+        }
+    }
+    return classes;
+}
+
+Report evaluate(const Model& model, const Context& context) {
+    const Recognizer recognizer = recognizerOf(model);
+    const Dataset dataset(datasetOf(model.settings));
+    std::vector<std::size_t> pictures;
+    for (const auto [index, role] : splitOf(dataset.pictures(), model.settings) | std::views::enumerate) {
+        if (const LabelSummary summary = dataset.summary(index);
+            (model.otherData || role == Role::HeldOut) && (!summary.states.empty() || !summary.problem.empty())) {
+            pictures.push_back(index);
+        }
+    }
+    const Survey result = survey(recognizer.model, dataset, pictures, context);
+    if (result.images == 0) {
+        throw InputError(model.otherData ? "--data has no image that is labelled for a class of this run"
+                                         : "No held-out image is labelled. Label the last images of a folder, or give "
+                                           "other labelled images with --data");
+    }
+    Report report{{"steps", model.step}, {"images", result.images}, {"classes", reportOf(result)}};
+    if (recognizer.before) {
+        report["before"] = reportOf(survey(*recognizer.before, dataset, pictures, context));
+    }
+    return report;
+}
+
+Report predict(const Model& model, const PredictArguments& arguments, const Context& context) {
+    if (arguments.files.empty()) {
+        throw InputError("A vision run needs images, videos or folders: kestrel predict RUN IMAGE...");
+    }
+    const detector::Model trained = recognizerOf(model).model;
+    Report images = Report::array();
+    for (const std::filesystem::path& path : arguments.files) {
+        const Dataset dataset({.roots = {path}, .videoStep = model.settings.integer("video_step")});
+        for (Report& image : gather("detecting", dataset.pictures().size(), context, [&](std::size_t index) {
+                 const Picture& picture = dataset.pictures()[index];
+                 Report entry{{"file", picture.file.string()}};
+                 if (picture.frame >= 0) {
+                     entry["frame"] = picture.frame;
+                 }
+                 Report& detections = entry["detections"] = Report::array();
+                 for (const auto& [classIndex, box, score] :
+                      detector::Pipeline().detect(trained, frameOf(dataset.image(index)))) {
+                     detections.push_back({{"class", trained.classes[classIndex].name},
+                                           {"box", {box.x, box.y, box.width, box.height}},
+                                           {"score", score}});
+                 }
+                 return entry;
+             })) {
+            images.push_back(std::move(image));
+        }
+    }
+    return {{"images", images}};
+}
+
+} // namespace
+
+const StudyInfo& study() {
+    static const StudyInfo info{
+        .name = "vision",
+        .stepName = "generations",
+        .settings = describeSettings(),
+        .metrics = RuleEvolution::describeMetrics(),
+        .modelPeriod = 50,
+        .create = [](const Settings& settings, std::uint64_t seed,
+                     const Context& context) { return std::make_unique<RuleEvolution>(settings, seed, context); },
+        .evaluate = evaluate,
+        .predict = predict,
+        .exports = {{"cpp", "detector.h", [](const Model& model) { return exportCpp(recognizerOf(model)); }}},
+        .convertLabels =
+            [](const Settings& settings, const std::string& format, const std::filesystem::path& out,
+               const Context& context) { return convertLabels(Dataset(datasetOf(settings)), format, out, context); },
+    };
+    return info;
+}
+
+DatasetSpec datasetOf(const Settings& settings) {
+    const auto& annotations = settings.get<Paths>("annotations");
+    return {settings.get<Paths>("data"), annotations.empty() ? "" : annotations.front(), settings.integer("video_step"),
+            settings.integer("drawn")};
+}
+
+Recognizer recognizerOf(const Model& model) {
+    ArchiveReader in(model.parameters, "the run's model");
+    return loadRecognizer(in);
+}
+
+} // namespace kestrel::vision
