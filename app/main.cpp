@@ -1,11 +1,13 @@
 #include "app/command_line.h"
 #include "widgets/grasp/plugin.h"
+#include "widgets/vision/plugin.h"
 
 #include <array>
 
 int main(int argc, char** argv) {
     const std::array plugins{
         kestrel::grasp::plugin(),
+        kestrel::vision::plugin(),
     };
     return kestrel::runCommandLine(argc, argv, plugins);
 }

@@ -2,9 +2,10 @@
 
 #include "app/project_window.h"
 #include "app/start_page.h"
+#include "app/user_projects.h"
 #include "core/engine/run_store.h"
-#include "core/engine/samples.h"
 #include "core/io/error.h"
+#include "core/io/file.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/settings_form.h"
 #include "widgets/common/theme.h"
@@ -19,7 +20,6 @@
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
-#include <QStandardPaths>
 
 #include <algorithm>
 #include <utility>
@@ -28,20 +28,6 @@ namespace kestrel {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-/// Samples are read-only, so the window works in a copy, which it makes the first time.
-fs::path workingCopy(const Sample& sample) {
-    fs::path folder = fs::path(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation).toStdString()) /
-                      "Kestrel" / sample.name;
-    if (!isProject(folder)) {
-        copySample(sample, folder);
-    }
-    return folder;
-}
-
-} // namespace
-
 MainWindow::MainWindow(Plugins plugins) : plugins_(plugins), pages_(new QStackedWidget) {
     applyTheme(static_cast<Theme>(QSettings().value("theme").toInt()));
     setWindowIcon(themedIcon("kestrel"));
@@ -49,13 +35,18 @@ MainWindow::MainWindow(Plugins plugins) : plugins_(plugins), pages_(new QStacked
     setCentralWidget(pages_);
     auto* start = new StartPage(plugins);
     pages_->addWidget(start);
-    connect(start, &StartPage::sampleChosen, this, [this](const std::string& name) {
-        guarded([&] { open(workingCopy(findSample(name)), Start::Training); });
-    });
+    connect(start, &StartPage::sampleChosen, this,
+            [this](const std::string& name) { guarded([&] { open(workingCopy(name), Start::Training); }); });
     connect(start, &StartPage::folderChosen, this,
             [this](const std::string& folder) { guarded([&] { open(folder, Start::Viewing); }); });
     connect(start, &StartPage::dataWanted, this, &MainWindow::browseData);
+    connect(start, &StartPage::dataFolderWanted, this, &MainWindow::browseDataFolder);
     connect(start, &StartPage::browseWanted, this, &MainWindow::browse);
+    connect(&opening_, &Job::failed, this, [this](const QString& message) {
+        unsetCursor();
+        showError(message);
+    });
+    connect(&exporting_, &Job::failed, this, &MainWindow::showError);
     addMenus();
     closeProject();
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
@@ -79,8 +70,12 @@ void MainWindow::addMenus() {
     QMenu* file = menuBar()->addMenu("&File");
     file->addAction("&Open Project or Run…", QKeySequence::Open, this, &MainWindow::browse);
     for (const StudyPlugin& plugin : plugins_) {
+        if (!plugin.folderName.isEmpty()) {
+            file->addAction("Open " + plugin.folderName + "…", this, [this, &plugin] { browseDataFolder(&plugin); });
+        }
         file->addAction("Open " + plugin.dataName + "…", this, [this, &plugin] { browseData(&plugin); });
     }
+    exportMenu_ = file->addMenu("&Export");
     projectActions_ << file->addAction("&Close Project", QKeySequence("Ctrl+W"), this, &MainWindow::closeProject);
     file->addSeparator();
     file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -112,15 +107,17 @@ void MainWindow::addMenus() {
 void MainWindow::open(const std::string& subject, Start start) {
     const auto studies = studiesOf(plugins_);
     const bool loneRun = isRun(subject);
-    const Project project =
-        loneRun ? RunReader(subject, studies).project()
-                : loadProject(isProject(subject) ? fs::path(subject) : workingCopy(findSample(subject)), studies);
+    const Project project = loneRun
+                                ? RunReader(subject, studies).project()
+                                : loadProject(isProject(subject) ? fs::path(subject) : workingCopy(subject), studies);
     const auto runs = loneRun ? Paths{project.folder} : start == Start::Viewing ? listRuns(project.folder) : Paths{};
 
     closeProject();
     project_ = new ProjectWindow(*std::ranges::find(plugins_, project.study, &StudyPlugin::study), project,
                                  runs.empty() ? "" : runs.back());
     pages_->setCurrentIndex(pages_->addWidget(project_));
+    addExports();
+    menuBar()->insertActions(runMenu_->menuAction(), project_->workspace().actions().menus);
     runMenu_->addActions(project_->runActions());
     viewMenu_->insertActions(viewMenu_->actions().front(), project_->panelActions());
     for (QAction* action : projectActions_) {
@@ -153,19 +150,64 @@ void MainWindow::openFiles(const Paths& files) {
     if (plugin == plugins_.end()) {
         QStringList kinds{"a project", "a run"};
         for (const StudyPlugin& candidate : plugins_) {
-            kinds << "the files of " + candidate.dataName;
+            kinds << (candidate.folderName.isEmpty() ? "the files of " : candidate.folderName + ", or ") +
+                         candidate.dataName;
         }
         throw InputError(files.front(),
                          "is not something that Kestrel opens; give it " + kinds.join(", or ").toStdString());
     }
+    if (plugin->trainable) {
+        openAsProject(*plugin, files);
+        return;
+    }
     if (project_ == nullptr || &project_->session().study() != plugin->study) {
-        open(workingCopy(findSample(plugin->sample)), Start::Viewing);
+        open(workingCopy(plugin->sample), Start::Viewing);
         project_->session().runner().train();
     }
     project_->workspace().openData(files);
 }
 
+void MainWindow::openAsProject(const StudyPlugin& plugin, const Paths& files) {
+    setCursor(Qt::BusyCursor);
+    opening_.start([plugin, files](const std::stop_token&) { return projectForData(plugin, files); },
+                   [this](const DataProject& project) {
+                       unsetCursor();
+                       guarded([&] { open(project.folder, project.train ? Start::Training : Start::Viewing); });
+                   });
+}
+
+void MainWindow::addExports() {
+    Session& session = project_->session();
+    for (const ExportFormat& format : session.study().exports) {
+        auto* action = new QAction(QString("Model as %1 (%2)…").arg(qs(format.name), qs(format.fileName)), project_);
+        connect(action, &QAction::triggered, this, [this, &format] { exportModel(format); });
+        const auto enable = [action, &session] { action->setEnabled(session.runner().model() != nullptr); };
+        connect(&session, &Session::changed, action, enable);
+        enable();
+        exportMenu_->addAction(action);
+    }
+    exportMenu_->addActions(project_->workspace().actions().exports);
+    exportMenu_->setEnabled(!exportMenu_->isEmpty());
+}
+
+void MainWindow::exportModel(const ExportFormat& format) {
+    const auto model = project_->session().runner().model();
+    const fs::path suggested = project_->session().project().folder / format.fileName;
+    const fs::path file = QFileDialog::getSaveFileName(this, "Export the Model", qs(suggested.string())).toStdString();
+    if (model && !file.empty()) {
+        exporting_.start(
+            [model, file, write = format.write](const std::stop_token&) {
+                writeAtomically(file, write(*model));
+                return true;
+            },
+            [](bool) {});
+    }
+}
+
 void MainWindow::closeProject() {
+    opening_.cancel();
+    unsetCursor();
+    exportMenu_->setEnabled(false);
     if (project_ != nullptr) {
         commitTyping();
         project_->rememberLayout();
@@ -179,7 +221,14 @@ void MainWindow::closeProject() {
 
 void MainWindow::browse() {
     if (const QString folder = QFileDialog::getExistingDirectory(this, "Open a Project or Run"); !folder.isEmpty()) {
-        guarded([&] { open(folder.toStdString(), Start::Viewing); });
+        guarded([&] { openFiles({folder.toStdString()}); });
+    }
+}
+
+void MainWindow::browseDataFolder(const StudyPlugin* plugin) {
+    if (const QString folder = QFileDialog::getExistingDirectory(this, "Open " + plugin->folderName);
+        !folder.isEmpty()) {
+        guarded([&] { openFiles({folder.toStdString()}); });
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/common/job.h"
 #include "widgets/common/study_plugin.h"
 
 #include <QMainWindow>
@@ -22,7 +23,8 @@ public:
     /// Opens a run, a project or, failing those, the user's copy of a sample. A project shows its latest run when
     /// viewing, and gets a new one when training. Throws InputError, and then changes nothing.
     void open(const std::string& subject, Start start);
-    /// Opens a project or run, or hands data files to the study that takes them. Throws InputError.
+    /// Opens a project or run, or hands data files to the study that takes them. Throws InputError. Data that gets
+    /// a project of its own opens a moment later, once it has been looked through.
     void openFiles(const Paths& files);
     /// Null on the start page.
     [[nodiscard]] ProjectWindow* project() const { return project_; }
@@ -37,6 +39,10 @@ private:
     void closeProject();
     void browse();
     void browseData(const StudyPlugin* plugin);
+    void browseDataFolder(const StudyPlugin* plugin);
+    void openAsProject(const StudyPlugin& plugin, const Paths& files);
+    void addExports();
+    void exportModel(const ExportFormat& format);
     void showError(const QString& message);
     /// The one boundary at which an error becomes a dialog.
     void guarded(const std::function<void()>& work);
@@ -44,9 +50,12 @@ private:
     Plugins plugins_;
     QStackedWidget* pages_;
     ProjectWindow* project_ = nullptr;
+    QMenu* exportMenu_ = nullptr;
     QMenu* runMenu_ = nullptr;
     QMenu* viewMenu_ = nullptr;
     QList<QAction*> projectActions_;
+    Job opening_{this};
+    Job exporting_{this};
 };
 
 } // namespace kestrel

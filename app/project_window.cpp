@@ -27,12 +27,23 @@ ProjectWindow::ProjectWindow(const StudyPlugin& plugin, Project project, const s
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     addToolBar(controls_);
     setStatusBar(new RunStatusBar(session_));
+    controls_->addCommands(workspace_->actions().run);
     for (const Panel& panel : workspace_->panels()) {
-        upper_[panel.column] << addPanel(panel.title, panel.widget);
+        if (std::cmp_greater_equal(panel.column, upper_.size())) {
+            upper_.push_back({{}, panel.share});
+        }
+        upper_.at(panel.column).tabs << addPanel(panel.title, panel.widget);
     }
-    dashboard_ = addPanel("Dashboard", new Dashboard(session_));
-    side_ = {addPanel("Log", new LogPanel(session_)), addPanel("Settings", new SettingsForm(session_)),
-             addPanel("Evaluation", new EvaluationPanel(session_))};
+    const bool oneRow = plugin.arrangement == Arrangement::OneRow;
+    QDockWidget* dashboard = addPanel("Dashboard", new Dashboard(session_, oneRow ? Qt::Vertical : Qt::Horizontal));
+    const QList<QDockWidget*> side{addPanel("Log", new LogPanel(session_)),
+                                   addPanel("Settings", new SettingsForm(session_)),
+                                   addPanel("Evaluation", new EvaluationPanel(session_))};
+    if (oneRow) {
+        upper_.back().tabs << dashboard << side;
+    } else {
+        lower_ = {{{dashboard}, 3}, {side, 1}};
+    }
     connect(workspace_.get(), &Workspace::reveal, this, [](QWidget* panel) {
         QWidget* dock = panel->parentWidget()->parentWidget();
         dock->show();
@@ -95,30 +106,34 @@ void ProjectWindow::resetLayout() {
         removeDockWidget(dock);
     }
     // Qt sizes only docks that stand alone, so the tabs are added last.
-    const auto place = [&](Qt::DockWidgetArea area, QDockWidget* dock) {
-        addDockWidget(area, dock, Qt::Horizontal);
-        dock->show();
-        return dock;
+    const auto place = [&](Qt::DockWidgetArea area, const std::vector<Column>& row) {
+        const int shares = std::ranges::fold_left(row | std::views::transform(&Column::share), 0, std::plus());
+        QList<QDockWidget*> docks;
+        QList<int> widths;
+        for (const Column& column : row) {
+            addDockWidget(area, column.tabs.front(), Qt::Horizontal);
+            column.tabs.front()->show();
+            docks << column.tabs.front();
+            widths << width() * column.share / shares;
+        }
+        resizeDocks(docks, widths, Qt::Horizontal);
     };
-    QList<QDockWidget*> row;
-    for (const auto& column : upper_ | std::views::values) {
-        row << place(Qt::TopDockWidgetArea, column.front());
+    place(Qt::TopDockWidgetArea, upper_);
+    if (!lower_.empty()) {
+        place(Qt::BottomDockWidgetArea, lower_);
+        resizeDocks({upper_.back().tabs.front(), lower_.front().tabs.front()},
+                    {height() * 56 / 100, height() * 35 / 100}, Qt::Vertical);
     }
-    const QList<QDockWidget*> lower{place(Qt::BottomDockWidgetArea, dashboard_),
-                                    place(Qt::BottomDockWidgetArea, side_.front())};
-    resizeDocks(row, QList<int>(row.size(), width() / static_cast<int>(row.size())), Qt::Horizontal);
-    resizeDocks(lower, {width() * 3 / 4, width() / 4}, Qt::Horizontal);
-    resizeDocks({row.back(), dashboard_}, {height() * 56 / 100, height() * 35 / 100}, Qt::Vertical);
     layout()->activate();
-    const auto addTabs = [&](const QList<QDockWidget*>& tabs) {
-        for (QDockWidget* dock : tabs.mid(1)) {
-            tabifyDockWidget(tabs.front(), dock);
+    const auto addTabs = [&](const Column& column) {
+        for (QDockWidget* dock : column.tabs.mid(1)) {
+            tabifyDockWidget(column.tabs.front(), dock);
             dock->show();
         }
-        tabs.front()->raise();
+        column.tabs.front()->raise();
     };
-    std::ranges::for_each(upper_ | std::views::values, addTabs);
-    addTabs(side_);
+    std::ranges::for_each(upper_, addTabs);
+    std::ranges::for_each(lower_, addTabs);
 }
 
 } // namespace kestrel

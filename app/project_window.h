@@ -31,16 +31,21 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    struct Column {
+        QList<QDockWidget*> tabs;
+        /// As Panel::share.
+        int share = 1;
+    };
+
     QDockWidget* addPanel(const QString& title, QWidget* widget);
     [[nodiscard]] QString layoutKey() const;
 
     Session session_;
     std::unique_ptr<Workspace> workspace_;
     RunControls* controls_;
-    /// The default layout's upper row, column by column.
-    std::map<int, QList<QDockWidget*>> upper_;
-    QDockWidget* dashboard_;
-    QList<QDockWidget*> side_;
+    /// The default layout.
+    std::vector<Column> upper_;
+    std::vector<Column> lower_;
     bool arranged_ = false;
 };
 

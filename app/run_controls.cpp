@@ -62,6 +62,17 @@ RunControls::RunControls(Session& session, QWidget* parent)
     refresh();
 }
 
+void RunControls::addCommands(const QList<QAction*>& actions) {
+    if (!actions.empty()) {
+        addSeparator();
+    }
+    for (QAction* action : actions) {
+        action->setIcon(themedIcon(action->objectName()));
+        addAction(action);
+        commands_ << action;
+    }
+}
+
 void RunControls::changeEvent(QEvent* event) {
     QToolBar::changeEvent(event);
     if (event->type() == QEvent::PaletteChange) {

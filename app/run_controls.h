@@ -15,6 +15,8 @@ class RunControls : public QToolBar {
 public:
     explicit RunControls(Session& session, QWidget* parent = nullptr);
 
+    /// Appends a study's own, as in WorkspaceActions::run.
+    void addCommands(const QList<QAction*>& actions);
     /// Those that also belong in a menu.
     [[nodiscard]] const QList<QAction*>& commands() const { return commands_; }
 

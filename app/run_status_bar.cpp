@@ -34,8 +34,8 @@ QString describe(const RunStatus& status, const QString& steps) {
     case RunState::Paused:
         return "Paused";
     case RunState::Finished:
-        return QString("Finished in %1. Raise Steps in Settings to train further, or press New Run.")
-            .arg(duration(status.seconds));
+        return (status.seconds < 1 ? "Finished" : "Finished in " + duration(status.seconds)) +
+               ". Raise Steps in Settings to train further, or press New Run.";
     case RunState::Failed:
         return "Failed: " + messageOf(status.error);
     }
@@ -60,12 +60,11 @@ RunStatusBar::RunStatusBar(Session& session, QWidget* parent)
 
 void RunStatusBar::refresh() {
     const RunStatus& status = session_.status();
-    const Progress progress = status.state == RunState::Loading && status.loading.total > 0
-                                  ? status.loading
-                                  : Progress{session_.study().stepName, status.step, status.budget};
+    const bool inPhase = status.state == RunState::Loading && status.loading.total > 0;
+    const Progress progress = inPhase ? status.loading : Progress{{}, status.step, status.budget};
     bar_->setMaximum(static_cast<int>(std::max({progress.total, progress.done, std::int64_t{1}})));
     bar_->setValue(static_cast<int>(progress.done));
-    bar_->setFormat(progress.total > 0 ? "%v of %m " + qs(progress.phase) : "");
+    bar_->setFormat(inPhase ? "%p%" : progress.total > 0 ? "%v of %m " + qs(session_.study().stepName) : "");
     state_->setText(describe(status, qs(session_.study().stepName)));
     folder_->setText(qs((status.folder.empty() ? session_.project().folder : status.folder).string()));
 }

@@ -64,11 +64,16 @@ StartPage::StartPage(Plugins plugins, QWidget* parent) : QScrollArea(parent), re
     own->setSpacing(8);
     own->addWidget(heading("Start from my data", 1.25));
     for (const StudyPlugin& plugin : plugins) {
-        auto* button = new QPushButton("Open " + plugin.dataName + "…");
-        connect(button, &QPushButton::clicked, this, [this, &plugin] { emit dataWanted(&plugin); });
-        own->addWidget(button);
+        for (const auto& [name, signal] : {std::pair(plugin.folderName, &StartPage::dataFolderWanted),
+                                           std::pair(plugin.dataName, &StartPage::dataWanted)}) {
+            if (!name.isEmpty()) {
+                auto* button = new QPushButton("Open " + name + "…");
+                connect(button, &QPushButton::clicked, this, [this, &plugin, signal] { emit(this->*signal)(&plugin); });
+                own->addWidget(button);
+            }
+        }
     }
-    own->addWidget(plainLabel("Or drop its files on this window."));
+    own->addWidget(plainLabel("Or drop the files or the folder on this window."));
     own->addSpacing(24);
     own->addWidget(heading("Recent projects", 1.25));
     recent_->setFixedWidth(380);

@@ -22,6 +22,7 @@ signals:
     void sampleChosen(const std::string& name);
     void folderChosen(const std::string& folder);
     void dataWanted(const StudyPlugin* plugin);
+    void dataFolderWanted(const StudyPlugin* plugin);
     void browseWanted();
 
 protected:

@@ -1,3 +1,4 @@
 kestrel_tests(kestrel_app kestrel_widgets_grasp kestrel_grasp_test_support)
+target_link_libraries(vision_window_test PRIVATE kestrel_widgets_vision opencv_imgcodecs opencv_imgproc)
 add_dependencies(command_line_test kestrel)
 target_compile_definitions(command_line_test PRIVATE KESTREL_DOCS="${PROJECT_SOURCE_DIR}/docs")

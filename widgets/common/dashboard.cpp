@@ -5,7 +5,7 @@
 #include "widgets/common/session.h"
 #include "widgets/common/theme.h"
 
-#include <QGridLayout>
+#include <QBoxLayout>
 #include <QLabel>
 
 #include <algorithm>
@@ -14,12 +14,14 @@
 
 namespace kestrel {
 
-Dashboard::Dashboard(Session& session, QWidget* parent) : QWidget(parent), session_(session) {
+Dashboard::Dashboard(Session& session, Qt::Orientation orientation, QWidget* parent)
+    : QWidget(parent), session_(session) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins(2, 4, 2, 0);
-    grid->setSpacing(0);
+    auto* plots =
+        new QBoxLayout(orientation == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom, this);
+    plots->setContentsMargins(2, 4, 2, 0);
+    plots->setSpacing(0);
 
     const std::string& steps = session.study().stepName;
     std::vector<MetricSpec> metrics = session.study().metrics;
@@ -33,14 +35,14 @@ Dashboard::Dashboard(Session& session, QWidget* parent) : QWidget(parent), sessi
         const QString unit = metric.fraction ? "%" : qs(metric.unit);
         Column& column = columns[metric.plot];
         if (column.plot == nullptr) {
-            const int index = static_cast<int>(columns.size()) - 1;
             column = {new Plot(capitalized(qs(steps)), qs(metric.plot) + (unit.isEmpty() ? "" : " (" + unit + ")")),
                       new QHBoxLayout};
             column.plot->setLogScale(metric.logScale);
-            grid->addLayout(column.figures, 0, index);
-            grid->addWidget(column.plot, 1, index);
+            auto* titled = new QVBoxLayout;
+            titled->addLayout(column.figures);
+            titled->addWidget(column.plot, 1);
             // A study lists the metric that matters most first.
-            grid->setColumnStretch(index, index == 0 ? 3 : 2);
+            plots->addLayout(titled, columns.size() == 1 ? 3 : 2);
         }
         const QColor color = seriesColor(column.figures->count());
         QLabel* figure = captionLabel();
@@ -61,12 +63,12 @@ Dashboard::Dashboard(Session& session, QWidget* parent) : QWidget(parent), sessi
         Trace trace{
             column.plot, figure, metric.window, metric.fraction ? 100.0 : 1.0, metric.fraction ? "%" : rate ? "/s" : "",
             rate};
-        trace.raw = column.plot->addCurve(alone ? "raw" : qs(metric.label) + ", raw", color, Plot::Style::Dots, alone);
-        trace.smoothed = column.plot->addCurve(alone ? QString("last %1").arg(metric.window) : qs(metric.label), color,
+        const bool both = alone && metric.window > 1;
+        trace.raw = column.plot->addCurve(both ? "raw" : qs(metric.label) + ", raw", color, Plot::Style::Dots, both);
+        trace.smoothed = column.plot->addCurve(both ? QString("last %1").arg(metric.window) : qs(metric.label), color,
                                                Plot::Style::Line);
         traces_.push_back(trace);
     }
-    grid->setRowStretch(1, 1);
 
     pacer_.setSingleShot(true);
     connect(&pacer_, &QTimer::timeout, this, &Dashboard::refresh);

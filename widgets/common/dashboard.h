@@ -17,7 +17,8 @@ class Dashboard : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Dashboard(Session& session, QWidget* parent = nullptr);
+    /// `orientation` is the direction in which the plots follow each other.
+    Dashboard(Session& session, Qt::Orientation orientation, QWidget* parent = nullptr);
 
 protected:
     void showEvent(QShowEvent* event) override;

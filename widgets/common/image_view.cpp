@@ -35,6 +35,17 @@ void ImageView::resetZoom() {
     update();
 }
 
+void ImageView::zoomBy(double factor, QPointF around) {
+    factor = std::clamp(factor, 0.4 / zoom_.m11(), 40 / zoom_.m11());
+    zoom_ *= QTransform().translate(around.x(), around.y()).scale(factor, factor).translate(-around.x(), -around.y());
+    update();
+}
+
+void ImageView::panBy(QPointF shift) {
+    zoom_ *= QTransform::fromTranslate(shift.x(), shift.y());
+    update();
+}
+
 QTransform ImageView::imageToWidget() const {
     const QRectF region = region_.isEmpty() ? QRectF(image_.rect()).translated(-0.5, -0.5) : region_;
     const double scale = std::min(width() / region.width(), height() / region.height());
@@ -78,9 +89,7 @@ void ImageView::mouseMoveEvent(QMouseEvent* event) {
         return;
     }
     if (event->buttons().testFlag(Qt::MiddleButton)) {
-        const QPointF shift = event->position() - lastPosition_;
-        zoom_ *= QTransform::fromTranslate(shift.x(), shift.y());
-        update();
+        panBy(event->position() - lastPosition_);
     } else if (event->buttons() != Qt::NoButton) {
         emit dragged(pixelAt(event->position()));
     }
@@ -93,10 +102,7 @@ void ImageView::mouseReleaseEvent(QMouseEvent* /*event*/) {
 }
 
 void ImageView::wheelEvent(QWheelEvent* event) {
-    const double factor = std::clamp(std::pow(1.002, event->angleDelta().y()), 0.4 / zoom_.m11(), 40 / zoom_.m11());
-    const QPointF at = event->position();
-    zoom_ *= QTransform().translate(at.x(), at.y()).scale(factor, factor).translate(-at.x(), -at.y());
-    update();
+    zoomBy(std::pow(1.002, event->angleDelta().y()), event->position());
 }
 
 void ImageView::keyPressEvent(QKeyEvent* event) {

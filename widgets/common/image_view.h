@@ -24,6 +24,9 @@ public:
     /// Whether pixels blend, as suits a photograph, or stay square.
     void setSmooth(bool smooth) { smooth_ = smooth; }
     void resetZoom();
+    /// Both take the widget's coordinates.
+    void zoomBy(double factor, QPointF around);
+    void panBy(QPointF shift);
 
     [[nodiscard]] QTransform imageToWidget() const;
 

@@ -20,7 +20,8 @@ bool Session::outdated() const {
     const auto model = runner_->model();
     return model &&
            (model->seed != project_.seed || std::ranges::any_of(study().settings, [&](const SettingSpec& spec) {
-                return !spec.live && model->settings.value(spec.name) != project_.settings.value(spec.name);
+                return !spec.live && !spec.name.starts_with("start.") &&
+                       model->settings.value(spec.name) != project_.settings.value(spec.name);
             }));
 }
 
@@ -34,8 +35,12 @@ bool Session::reloadProject() {
     return true;
 }
 
-void Session::newRun() {
-    start(Runner::NewRun{project_});
+void Session::newRun(const std::map<std::string, SettingValue>& own) {
+    Project project = project_;
+    for (const auto& [name, value] : own) {
+        project.settings.set(name, value);
+    }
+    start(Runner::NewRun{std::move(project)});
 }
 
 void Session::openRun(const std::filesystem::path& run) {

@@ -28,12 +28,14 @@ public:
     [[nodiscard]] const RunStatus& status() const { return status_; }
     [[nodiscard]] bool atFullSpeed() const { return status_.state == RunState::Running && pace_ == Pace::Full; }
     [[nodiscard]] bool hasProject() const { return hasProject_; }
-    /// Whether the project's seed or settings differ from the run's in a way that only a new run can take up.
+    /// Whether the project's seed or settings differ from the run's in a way that only a new run can take up. Where a
+    /// run started from, `start.*`, does not count.
     [[nodiscard]] bool outdated() const;
 
     /// Takes up what was edited in the project's file. If that is wrong it emits `failed`, and returns false.
     bool reloadProject();
-    void newRun();
+    /// `own` are settings for this run alone, which the project does not keep. Throws InputError.
+    void newRun(const std::map<std::string, SettingValue>& own = {});
     void openRun(const std::filesystem::path& run);
     void setPace(Pace pace);
     /// Stores a setting, or `seed`, in the project, and passes it to the run if that can take it. Throws InputError.

@@ -4,6 +4,8 @@
 
 #include <QObject>
 
+class QAction;
+
 namespace kestrel {
 
 class Session;
@@ -14,6 +16,18 @@ struct Panel {
     QWidget* widget = nullptr;
     /// Its place from the left in the default layout's upper row. Panels of one column are tabs.
     int column = 0;
+    /// The first panel of a column gives that column's width, relative to the others.
+    int share = 1;
+};
+
+/// What a study adds to the window's toolbar and menus. The workspace keeps them.
+struct WorkspaceActions {
+    /// For the toolbar and the Run menu. The object name of each is that of its icon.
+    QList<QAction*> run{};
+    /// For File → Export.
+    QList<QAction*> exports{};
+    /// Of whole menus, for the menu bar.
+    QList<QAction*> menus{};
 };
 
 /// A study's own panels for one session, and what joins them. The window adds the generic ones.
@@ -22,12 +36,20 @@ class Workspace : public QObject {
 
 public:
     [[nodiscard]] virtual std::vector<Panel> panels() const = 0;
-    /// Takes files that StudyPlugin::accepts.
-    virtual void openData(const Paths& files) = 0;
+    [[nodiscard]] virtual WorkspaceActions actions() const { return {}; }
+    /// Takes files that StudyPlugin::accepts, unless they get a project of their own.
+    virtual void openData(const Paths& /*files*/) {}
 
 signals:
     /// Asks the window to bring a panel into view.
     void reveal(QWidget* panel);
+};
+
+enum class Arrangement : std::uint8_t {
+    /// The study's panels above, and the generic ones below.
+    TwoRows,
+    /// The study's panels have the window's full height, and the generic ones are tabs of its last column.
+    OneRow,
 };
 
 /// A study as the window knows it.
@@ -38,7 +60,13 @@ struct StudyPlugin {
     /// That data, as in "Open an RGB-D capture", and its filter for a file dialog.
     QString dataName;
     QString fileFilter;
+    /// That data as a folder, as in "Open a folder of images"; empty if it never is one.
+    QString folderName{};
     std::function<bool(const Paths&)> accepts;
+    /// With this, the user's data becomes the `data` of a project of its own. Tells whether there is something to learn
+    /// from it yet, or throws InputError. Called off the GUI thread.
+    std::function<bool(const Paths&)> trainable{};
+    Arrangement arrangement = Arrangement::TwoRows;
     std::function<std::unique_ptr<Workspace>(Session&)> makeWorkspace;
 };
 

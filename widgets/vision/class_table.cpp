@@ -1,0 +1,73 @@
+#include "widgets/vision/class_table.h"
+
+#include "widgets/common/qt_text.h"
+#include "widgets/vision/annotator.h"
+
+#include <QHeaderView>
+#include <QPainter>
+
+namespace kestrel::vision {
+
+namespace {
+
+/// The class's colour, with the digit that chooses it.
+QIcon swatch(const QColor& color, int row) {
+    QPixmap pixmap(64, 64);
+    pixmap.fill(color);
+    QPainter painter(&pixmap);
+    QFont font = painter.font();
+    font.setPixelSize(50);
+    font.setBold(true);
+    painter.setFont(font);
+    painter.setPen(Qt::black);
+    painter.drawText(pixmap.rect(), Qt::AlignCenter, row < 10 ? QString::number((row + 1) % 10) : "");
+    QIcon icon(pixmap);
+    icon.addPixmap(pixmap, QIcon::Selected);
+    return icon;
+}
+
+} // namespace
+
+ClassTable::ClassTable(Annotator& annotator) : annotator_(annotator) {
+    setObjectName("classTable");
+    setHeaderLabels({"Class", "Marked", "Empty", "To do"});
+    setRootIsDecorated(false);
+    setFocusPolicy(Qt::NoFocus);
+    header()->setStretchLastSection(false);
+    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    connect(this, &QTreeWidget::itemPressed, this, [this](QTreeWidgetItem* item) {
+        annotator_.chooseClass(annotator_.store().classes().at(indexOfTopLevelItem(item)));
+    });
+    const LabelStore* store = &annotator.store();
+    connect(store, &LabelStore::replaced, this, &ClassTable::recount);
+    connect(store, &LabelStore::labelsWritten, this, &ClassTable::recount);
+    connect(store, &LabelStore::classAdded, this, &ClassTable::recount);
+    connect(&annotator, &Annotator::classChanged, this, &ClassTable::markCurrent);
+    recount();
+}
+
+void ClassTable::recount() {
+    const LabelStore& store = annotator_.store();
+    clear();
+    for (const std::string& name : store.classes()) {
+        const auto count = [&](LabelState state) { return QString::number(store.count(name, state)); };
+        auto* item = new QTreeWidgetItem(
+            this, {qs(name), count(LabelState::Labelled), count(LabelState::Empty), count(LabelState::Unlabelled)});
+        item->setIcon(0, swatch(store.colorOf(name), topLevelItemCount() - 1));
+        for (int column = 1; column < columnCount(); ++column) {
+            item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+        }
+    }
+    const int row = std::max(sizeHintForRow(0), fontMetrics().height());
+    setFixedHeight(header()->sizeHint().height() + std::clamp(topLevelItemCount(), 1, 6) * row + 2 * frameWidth());
+    markCurrent();
+}
+
+void ClassTable::markCurrent() {
+    const std::vector<std::string>& classes = annotator_.store().classes();
+    setCurrentItem(
+        topLevelItem(static_cast<int>(std::ranges::find(classes, annotator_.className()) - classes.begin())));
+}
+
+} // namespace kestrel::vision

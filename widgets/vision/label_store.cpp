@@ -1,0 +1,177 @@
+#include "widgets/vision/label_store.h"
+
+#include "core/io/error.h"
+#include "widgets/common/qt_text.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <tuple>
+
+namespace kestrel::vision {
+
+namespace {
+
+auto fieldsOf(const DatasetSpec& spec) {
+    return std::tie(spec.roots, spec.annotations, spec.videoStep, spec.drawn);
+}
+
+LoadedPicture decode(const Dataset& dataset, std::size_t index) {
+    LoadedPicture picture{index};
+    try {
+        picture.image = dataset.image(index);
+        picture.shown = toQImage(picture.image);
+        picture.labels = dataset.labels(index, picture.image.size());
+    } catch (const std::exception& error) {
+        picture.problem = qs(error.what());
+    }
+    return picture;
+}
+
+} // namespace
+
+QImage toQImage(const cv::Mat3b& image) {
+    return QImage(image.data, image.cols, image.rows, static_cast<qsizetype>(image.step), QImage::Format_RGB888)
+        .convertToFormat(QImage::Format_RGB32);
+}
+
+QString nameOf(LabelState state) {
+    return state == LabelState::Labelled ? "marked" : state == LabelState::Empty ? "empty" : "unlabelled";
+}
+
+LabelStore::LabelStore() {
+    connect(&listing_, &Job::failed, this, [this](const QString& message) {
+        problem_ = message;
+        emit replaced();
+    });
+}
+
+LabelStore::Contents LabelStore::read(const DatasetSpec& spec) {
+    const Dataset dataset(spec);
+    Contents contents{dataset, dataset.classes()};
+    for (std::size_t i = 0; i < dataset.pictures().size(); ++i) {
+        contents.summaries.push_back(dataset.summary(i));
+    }
+    if (spec.annotations.empty()) {
+        contents.correctionsProblem = "The setting annotations names no folder, so colours cannot be saved";
+        return contents;
+    }
+    try {
+        contents.corrections = loadColorCorrections(spec.annotations);
+    } catch (const InputError& error) {
+        contents.correctionsProblem = error.what();
+    }
+    return contents;
+}
+
+void LabelStore::open(const DatasetSpec& spec) {
+    if (spec_ && fieldsOf(*spec_) == fieldsOf(spec)) {
+        return;
+    }
+    spec_ = spec;
+    listing_.cancel();
+    decoder_.cancel();
+    contents_ = {};
+    problem_.clear();
+    kept_.clear();
+    loaded_.clear();
+    decoding_.reset();
+    emit replaced();
+    listing_.start([spec](const std::stop_token&) { return read(spec); },
+                   [this](const Contents& contents) {
+                       contents_ = contents;
+                       emit replaced();
+                   });
+}
+
+void LabelStore::offerClasses(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        if (dataset() != nullptr && !std::ranges::contains(classes(), name)) {
+            contents_.classes.push_back(name);
+            emit classAdded();
+        }
+    }
+}
+
+void LabelStore::storeClasses() {
+    for (const std::string& name : classes()) {
+        contents_.dataset->addClass(name);
+    }
+}
+
+QColor LabelStore::colorOf(const std::string& className) const {
+    // Okabe and Ito's lighter colours first: the dark ones of the plots are lost on a photograph of a green field.
+    constexpr std::array<QRgb, 8> colors{0xE69F00, 0x56B4E9, 0xCC79A7, 0xD55E00,
+                                         0xF0E442, 0xB9A5FF, 0x7DFFC8, 0xC8A882};
+    const auto index = static_cast<std::size_t>(std::ranges::find(classes(), className) - classes().begin());
+    return colors[index % colors.size()];
+}
+
+LabelState LabelStore::state(std::size_t picture, const std::string& className) const {
+    const auto& states = contents_.summaries[picture].states;
+    const auto found = states.find(className);
+    return found == states.end() ? LabelState::Unlabelled : found->second;
+}
+
+std::size_t LabelStore::count(const std::string& className, LabelState wanted) const {
+    return std::ranges::count_if(std::views::iota(std::size_t{0}, size()),
+                                 [&](std::size_t picture) { return state(picture, className) == wanted; });
+}
+
+void LabelStore::keep(std::vector<std::size_t> pictures) {
+    kept_ = std::move(pictures);
+    std::erase_if(loaded_, [&](const auto& entry) { return !std::ranges::contains(kept_, entry.first); });
+    decodeNext();
+}
+
+const LoadedPicture* LabelStore::loaded(std::size_t picture) const {
+    const auto found = loaded_.find(picture);
+    return found == loaded_.end() ? nullptr : &found->second;
+}
+
+void LabelStore::decodeNext() {
+    const auto next = std::ranges::find_if(kept_, [&](std::size_t picture) { return !loaded_.contains(picture); });
+    if (decoding_ || next == kept_.end()) {
+        return;
+    }
+    decoding_ = *next;
+    overtaken_.reset();
+    decoder_.start([data = *dataset(), index = *next](const std::stop_token&) { return decode(data, index); },
+                   [this](const LoadedPicture& picture) {
+                       decoding_.reset();
+                       loaded_[picture.index] = picture;
+                       loaded_[picture.index].labels = overtaken_.value_or(picture.labels);
+                       decodeNext();
+                       emit decoded(picture.index);
+                   });
+}
+
+void LabelStore::write(std::size_t picture, const Labels& labels, cv::Size size) {
+    storeClasses();
+    contents_.dataset->annotate(picture, labels, size);
+    contents_.summaries[picture] = contents_.dataset->summary(picture);
+    if (loaded_.contains(picture)) {
+        loaded_[picture].labels = labels;
+    } else if (decoding_ == picture) {
+        overtaken_ = labels;
+    }
+    emit labelsWritten(picture);
+}
+
+void LabelStore::write(const ColorCorrections& corrections) {
+    if (!contents_.correctionsProblem.empty()) {
+        throw InputError(contents_.correctionsProblem);
+    }
+    saveColorCorrections(corrections, spec_->annotations);
+    contents_.corrections = corrections;
+    emit correctionsWritten();
+}
+
+void LabelStore::addClass(const std::string& name) {
+    storeClasses();
+    contents_.dataset->addClass(name);
+    contents_.classes = contents_.dataset->classes();
+    emit classAdded();
+}
+
+} // namespace kestrel::vision
