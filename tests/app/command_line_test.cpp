@@ -117,6 +117,24 @@ private slots:
         QVERIFY(result.output.isEmpty());
     }
 
+    void trainsPredictsExportsAndConvertsForVision() {
+        QCOMPARE(kestrel("new robocup-field field").status, 0);
+        writeAtomically(scratch_ / "field/project.yaml", "format: 1\nstudy: vision\ndrawn: 20\n");
+        QCOMPARE(kestrel("labels convert field --to voc --out pictures --json").json()["images"].toInt(), 40);
+        const auto trained =
+            kestrel("train robocup-field --data pictures --set classes=ball --set patch_score=false --out ball --json");
+        QVERIFY2(trained.json()["steps"] == 150, qPrintable(trained.errors));
+        QCOMPARE(kestrel("eval ball --json").json()["images"].toInt(), 6);
+        const QJsonObject all = kestrel("eval ball --data pictures --json").json();
+        QCOMPARE(all["images"].toInt(), 40);
+        QCOMPARE_GT(all["classes"]["ball"]["f1"].toDouble(), 0.7);
+        QCOMPARE(kestrel("predict ball pictures --json").json()["images"].toArray().size(), 40);
+        VERIFY_CONTAINS(kestrel("predict ball --cloud a.ply").errors, "--cloud is not for a vision run");
+        QCOMPARE(kestrel("export ball --format cpp --out robot").status, 0);
+        QVERIFY(fs::exists(scratch_ / "robot/detector.h"));
+        QCOMPARE(kestrel("export runs/0001 --format cpp --out robot").status, 2);
+    }
+
     void theSettingsPageIsCurrent() {
         QVERIFY2(kestrel("settings").output.toStdString() == readFile(KESTREL_DOCS "/settings.md", mebibyte),
                  "Run ./run settings > docs/settings.md");

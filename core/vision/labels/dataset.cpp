@@ -7,6 +7,7 @@
 #include "core/vision/labels/class_names.h"
 #include "core/vision/labels/drawn_field.h"
 #include "core/vision/labels/import.h"
+#include "core/vision/labels/root_names.h"
 #include "core/vision/labels/video.h"
 
 #include <opencv2/imgcodecs.hpp>
@@ -29,7 +30,7 @@ Example draw(const Picture& picture) {
 } // namespace
 
 struct Dataset::State {
-    explicit State(const DatasetSpec& spec) : store(spec.annotations) {
+    explicit State(const DatasetSpec& spec) : store(spec.annotations), rootNames(spec.annotations) {
         spec.roots.empty() ? listDrawn(spec.drawn) : listFiles(spec);
         addNames(classes, store.loadClasses());
         loadAnnotations();
@@ -51,6 +52,7 @@ struct Dataset::State {
             std::ranges::sort(listing.pictures, comesBefore);
             Import imported = importLabels(listing);
             addNames(classes, imported.classes);
+            rootNames.distinguish(listing);
             for (auto [picture, labels] : std::views::zip(listing.pictures, imported.labels)) {
                 all.emplace_back(std::move(picture), std::move(labels));
             }
@@ -94,6 +96,7 @@ struct Dataset::State {
     /// Held while `store` writes, so that readers need not wait for the disk.
     std::mutex writing;
     AnnotationStore store;
+    RootNames rootNames;
 
     /// Guards what follows.
     std::mutex mutex;
@@ -160,6 +163,7 @@ void Dataset::annotate(std::size_t picture, const Labels& labels, cv::Size size)
         // Labels that do not fit the image were never shown, so they must not be replaced.
         std::ignore = present->fittedTo(size);
     }
+    state_->rootNames.remember(pictures()[picture]);
     LabelFile annotation = state_->store.save(pictures()[picture].key, labels, size);
     const std::scoped_lock lock(state_->mutex);
     state_->found[picture] = {std::move(annotation)};

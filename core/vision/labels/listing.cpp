@@ -106,18 +106,12 @@ std::string nameOf(const fs::path& root) {
     return (image ? root.parent_path().filename() / root.filename() : root.filename()).string();
 }
 
-/// Renaming one of two like-named roots would hand its annotations to the other once their order changed.
 void checkApart(const Paths& roots) {
-    const auto names = roots | std::views::transform(nameOf) | std::ranges::to<std::vector>();
+
     for (std::size_t i = 0; i < roots.size(); ++i) {
         for (std::size_t j = 0; j < roots.size(); ++j) {
             if (i != j && isWithin(roots[i], roots[j])) {
                 throw InputError(roots[i], "is already part of the data, as " + roots[j].string() + "; give it once");
-            }
-            if (i != j && isWithin(names[i], names[j])) {
-                throw InputError(roots[i], std::format("has the same name as {}, and annotations are kept by name; "
-                                                       "give a folder above them, or rename one",
-                                                       roots[j].string()));
             }
         }
     }

@@ -11,7 +11,7 @@ struct Listing {
     std::vector<Picture> pictures{};
 };
 
-/// Throws InputError if a root is missing, holds no picture, or has the name of another or lies within it.
+/// Throws InputError if a root is missing, holds no picture, or lies within another.
 std::vector<Listing> listPictures(const Paths& roots, int videoStep);
 
 /// The order of Dataset::pictures, in which `frame9` comes before `frame10`.

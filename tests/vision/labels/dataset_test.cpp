@@ -79,8 +79,25 @@ private slots:
         VERIFY_CONTAINS(refusalOf({scratch / "missing"}), "missing: does not exist");
         VERIFY_CONTAINS(refusalOf({scratch / "none"}), "holds no image");
         VERIFY_CONTAINS(refusalOf({scratch / "bad.mp4"}), "is not a video");
-        VERIFY_CONTAINS(refusalOf({scratch / "a/images", scratch / "b/images/"}), "has the same name");
+
         VERIFY_CONTAINS(refusalOf({scratch / "a", scratch / "a/images"}), "already part of the data");
+    }
+
+    void annotationsFollowTheirRootAndNotItsName() {
+        const Scratch scratch;
+        putImage(scratch / "a/images/1.png");
+        putImage(scratch / "b/images/1.png", {90, 70});
+        const auto open = [&](const Paths& roots) { return Dataset({roots, scratch / "annotations"}); };
+        Dataset first = open({scratch / "a/images"});
+        first.annotate(0, {{}, {"ball"}}, first.image(0).size());
+        QVERIFY(open({scratch / "b/images"}).summary(0).states.empty());
+
+        std::filesystem::rename(scratch / "a/images", scratch / "moved");
+        const Dataset both = open({scratch / "b/images/", scratch / "moved"});
+        QCOMPARE(both.pictures()[0].file, scratch / "moved/1.png");
+        QCOMPARE(both.summary(0).states.at("ball"), LabelState::Empty);
+        QCOMPARE(both.pictures()[1].key, "images~2/1.png");
+        QVERIFY(both.summary(1).states.empty());
     }
 
     void aDamagedImageOrVideoFailsAlone() {
