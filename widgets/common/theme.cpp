@@ -33,14 +33,20 @@ void applyTheme(Theme theme) {
 
 QIcon themedIcon(const QString& name) {
     QFile file(":/icons/" + name + ".svg");
-    QPixmap pixmap(96, 96);
-    pixmap.fill(Qt::transparent);
-    if (file.open(QIODevice::ReadOnly)) {
+    const QByteArray svg = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    QIcon icon;
+    // Qt's own greying leaves a light icon as bright as it was.
+    for (const auto& [mode, group] :
+         {std::pair(QIcon::Normal, QPalette::Active), {QIcon::Disabled, QPalette::Disabled}}) {
+        QPixmap pixmap(96, 96);
+        pixmap.fill(Qt::transparent);
         QPainter painter(&pixmap);
-        QSvgRenderer(file.readAll().replace("currentColor", QApplication::palette().text().color().name().toUtf8()))
-            .render(&painter);
+        const QColor color = QApplication::palette().color(group, QPalette::Text);
+        QSvgRenderer(QByteArray(svg).replace("currentColor", color.name().toUtf8())).render(&painter);
+        painter.end();
+        icon.addPixmap(pixmap, mode);
     }
-    return pixmap;
+    return icon;
 }
 
 QColor seriesColor(int index) {

@@ -64,13 +64,20 @@ void AnnotationActions::addTools() {
         return group->addAction(action);
     };
     selectTool_ = addTool("select", "Select and Move", Qt::Key_V, makeDragTool(annotator_, std::nullopt));
-    addTool("box", "Box", Qt::Key_R, makeDragTool(annotator_, Shape::Box))->setChecked(true);
-    addTool("ellipse", "Ellipse", Qt::Key_E, makeDragTool(annotator_, Shape::Ellipse));
+    QAction* box = addTool("box", "Box", Qt::Key_R, makeDragTool(annotator_, Shape::Box));
+    box->setChecked(true);
+    QAction* ellipse = addTool("ellipse", "Ellipse", Qt::Key_E, makeDragTool(annotator_, Shape::Ellipse));
     addTool("polygon", "Polygon", Qt::Key_P, makePolygonTool(annotator_));
     addTool("wand", "Colour Blob", Qt::Key_W, makeBlobTool(annotator_, [this] { canvas_.update(); }));
     connect(addTool("brush", "Colour Brush", Qt::Key_B, makeBrushTool(annotator_)), &QAction::triggered, this, [this] {
         if (inspector_.stage() == Stage::Labels) {
             inspector_.setStage(Stage::Segmentation);
+        }
+    });
+    // Candidates invite a click, with which the other tools would make an edit.
+    connect(&inspector_, &Inspector::stageChosen, this, [this, box, ellipse] {
+        if (inspector_.stage() >= Stage::Candidates && !box->isChecked() && !ellipse->isChecked()) {
+            selectTool_->trigger();
         }
     });
 }

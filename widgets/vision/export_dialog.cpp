@@ -1,6 +1,5 @@
 #include "widgets/vision/export_dialog.h"
 
-#include "core/engine/report.h"
 #include "core/vision/labels/convert.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -67,8 +66,13 @@ void ExportDialog::start() {
     export_->setEnabled(false);
     outcome_->setText("Writing…");
     job_.start([source = dataset_, format = format_->currentText().toStdString(), out = folder_->text().toStdString()](
-                   const std::stop_token& stop) { return qs(formatTable(convertLabels(source, format, out, {stop}))); },
-               [this](const QString& report) { finish("Exported.\n" + report); });
+                   const std::stop_token& stop) { return convertLabels(source, format, out, {stop}); },
+               [this](const Report& report) {
+                   finish(QString("Exported %1 pictures with %2 regions.\n")
+                              .arg(report.value("images", 0))
+                              .arg(report.value("regions", 0)) +
+                          qs(report.value("message", "")));
+               });
 }
 
 void ExportDialog::finish(const QString& outcome) {

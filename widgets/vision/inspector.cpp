@@ -29,6 +29,7 @@ void Inspector::setStage(Stage stage) {
     stage_ = stage;
     chosen_ = stage >= Stage::Candidates ? chosen_ : nullptr;
     refresh();
+    emit stageChosen();
     emit changed();
 }
 

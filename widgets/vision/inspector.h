@@ -30,6 +30,7 @@ public:
 
 signals:
     void changed();
+    void stageChosen();
     void candidateChosen();
 
 private:

@@ -39,6 +39,8 @@ PicturesPanel::PicturesPanel(Annotator& annotator, const DetectorWatch& watch, Q
     filter_->addItems({"All pictures", "Unlabelled", "Marked", "Empty", "Faulty labels", "For training", "Held out"});
     filter_->setToolTip("Which pictures are listed: by their state for the current class, or by their use");
     order_->setObjectName("order");
+    order_->setToolTip(
+        "Least sure first: the unlabelled pictures, by how close the detector's closest call is, then the others");
     order_->addItems({"By name", "Least sure first"});
     search_->setPlaceholderText("Filter by folder or name");
     search_->setClearButtonEnabled(true);
@@ -128,7 +130,8 @@ void PicturesPanel::relist() {
     std::erase_if(pictures, [&](std::size_t picture) { return !passes(picture, roles); });
     std::ranges::stable_sort(pictures, std::greater(), [this](std::size_t picture) {
         const auto doubt = doubts_.find(picture);
-        return doubt == doubts_.end() ? 0 : doubt->second;
+        const bool open = annotator_.store().state(picture, annotator_.className()) == LabelState::Unlabelled;
+        return doubt == doubts_.end() ? std::pair(false, 0.0F) : std::pair(open, doubt->second);
     });
     list_->setItems(pictures);
     list_->mark(annotator_.index());

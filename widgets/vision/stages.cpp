@@ -111,7 +111,7 @@ StageView viewStage(const StageRequest& request) {
         for (const detector::Verdict& verdict : verdicts | std::views::filter(&detector::Verdict::accepted)) {
             const detector::Box& box = verdict.box;
             view.proposals.push_back({{learnt.name, Shape::Box, {{box.x, box.y}, {box.right(), box.bottom()}}},
-                                      detector::scoreOf(verdict.points, learnt.threshold)});
+                                      detector::scoreOf(verdict, learnt.threshold)});
         }
         if (learnt.name == request.className) {
             view.classIndex = index;
