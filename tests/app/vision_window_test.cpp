@@ -331,9 +331,9 @@ private slots:
 
     void aNewVenueHasTheDetectorsClasses() {
         fs::create_directory(home_ / "venue");
-        fs::copy_file(home_ / "match/000.png", home_ / "venue/000.png");
+        writeAtomically(home_ / "venue/1.jpg", photo());
         session().change("data", Paths{home_ / "venue"});
-        QTRY_VERIFY(text("pictureCaption").contains("venue/000.png"));
+        QTRY_VERIFY(text("pictureCaption").contains("venue/1.jpg"));
         VERIFY_CONTAINS(text("pictureCaption"), "ball: unlabelled");
         VERIFY_CONTAINS(text("advice"), "relearn its colours");
     }
