@@ -65,11 +65,14 @@ std::string quotedForShell(const std::string& word) {
 }
 
 Report trainToEnd(Runner& runner, const StudyInfo& study) {
+    const auto start = std::chrono::steady_clock::now();
+    std::chrono::duration<double> loading{};
     {
         Terminal terminal;
         runner.train();
         while (!runner.wait(0.05)) {
             const RunStatus status = runner.status();
+            loading = status.state == RunState::Loading ? std::chrono::steady_clock::now() - start : loading;
             terminal.show(status.state == RunState::Loading ? status.loading
                                                             : Progress{study.stepName, status.step, status.budget});
             if (Terminal::interrupted()) {
@@ -88,8 +91,10 @@ Report trainToEnd(Runner& runner, const StudyInfo& study) {
         }
         throw Cancelled();
     }
-    return {
-        {"run", status.folder.string()}, {"study", study.name}, {"steps", status.step}, {"seconds", status.seconds}};
+    return {{"run", status.folder.string()},
+            {"study", study.name},
+            {"steps", status.step},
+            {"seconds", loading.count() + status.seconds}};
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "core/vision/survey.h"
 
+#include "core/io/error.h"
 #include "core/vision/learning/recognizer.h"
 #include "core/vision/learning/training_set.h"
 
@@ -12,11 +13,27 @@ using namespace detector;
 namespace {
 
 struct Seen {
-    Labels labels;
+    Labels labels{};
     /// By class, best first.
     std::vector<std::vector<Box>> found{};
     float doubt = 0;
 };
+
+/// High if a few more or fewer points, or a slightly different patch score, would turn the decision.
+float doubtOf(const Verdict& verdict, const ClassModel& model) {
+    constexpr int steps = 40;
+    const float byPoints = std::exp(-std::abs(static_cast<float>(verdict.points - model.threshold) + 0.5F) / 15);
+    for (int step = 1; step < steps && !model.trees.empty(); ++step) {
+        for (const float nudge : {0.1F, -0.1F}) {
+            Descriptors nudged = verdict.descriptors;
+            nudged[Descriptor::Patch] += nudge * static_cast<float>(step);
+            if ((pointsOf(model.rules, nudged) >= model.threshold) != (verdict.points >= model.threshold)) {
+                return std::max(byPoints, 1 - static_cast<float>(step) / steps);
+            }
+        }
+    }
+    return byPoints;
+}
 
 Seen see(const detector::Model& model, const Example& example) {
     Seen seen{example.labels};
@@ -25,7 +42,7 @@ Seen see(const detector::Model& model, const Example& example) {
     for (const ClassModel& ofClass : model.classes) {
         std::vector<Box>& found = seen.found.emplace_back();
         for (const Verdict& verdict : pipeline.judge(ofClass)) {
-            seen.doubt = std::max(seen.doubt, 1 - std::abs(2 * scoreOf(verdict.points, ofClass.threshold) - 1));
+            seen.doubt = std::max(seen.doubt, doubtOf(verdict, ofClass));
             if (verdict.accepted) {
                 found.push_back(verdict.box);
             }
@@ -42,8 +59,18 @@ Survey survey(const detector::Model& model, const Dataset& dataset, std::span<co
     for (const ClassModel& ofClass : model.classes) {
         result.classes.push_back({ofClass.name});
     }
-    const auto all = gather("detecting", pictures.size(), context,
-                            [&](std::size_t i) { return see(model, dataset.example(pictures[i])); });
+    const auto all = gather("detecting", pictures.size(), context, [&](std::size_t i) {
+        try {
+            return see(model, dataset.example(pictures[i]));
+        } catch (const InputError&) {
+            // A damaged image that nobody labelled takes nothing from the scores.
+            if (const LabelSummary summary = dataset.summary(pictures[i]);
+                summary.states.empty() && summary.problem.empty()) {
+                return Seen{};
+            }
+            throw;
+        }
+    });
     for (const auto& [picture, seen] : std::views::zip(pictures, all)) {
         result.doubts[picture] = seen.doubt;
         bool labelled = false;

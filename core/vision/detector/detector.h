@@ -47,8 +47,19 @@ struct Detection {
     float score = 0;
 };
 
-inline float scoreOf(int points, int threshold) {
-    return 1 / (1 + std::exp(static_cast<float>(threshold - points) / 50));
+inline int pointsOf(const std::vector<Rule>& rules, const Descriptors& descriptors) {
+    int points = 0;
+    for (const Rule& rule : rules) {
+        points += rule.fires(descriptors) ? rule.weight : 0;
+    }
+    return points;
+}
+
+/// A few rules give few different sums, so the patch score grades those that tie.
+inline float scoreOf(const Verdict& verdict, int threshold) {
+    const float lead = static_cast<float>(verdict.points - threshold) / 100 +
+                       std::max(0.0F, verdict.descriptors[Descriptor::Patch]) / 4;
+    return 1 / (1 + std::exp(-lead));
 }
 
 /// The stages, one by one. It owns their memory, so keep one for each thread.
@@ -96,9 +107,7 @@ public:
     std::vector<Verdict> judge(const ClassModel& model) {
         std::vector<Verdict> verdicts = describeAll(model, model.trees);
         for (Verdict& verdict : verdicts) {
-            for (const Rule& rule : model.rules) {
-                verdict.points += rule.fires(verdict.descriptors) ? rule.weight : 0;
-            }
+            verdict.points = pointsOf(model.rules, verdict.descriptors);
         }
         std::stable_sort(verdicts.begin(), verdicts.end(),
                          [](const Verdict& a, const Verdict& b) { return a.points > b.points; });
@@ -117,7 +126,7 @@ public:
         for (std::size_t index = 0; index < model.classes.size(); ++index) {
             for (const Verdict& verdict : judge(model.classes[index])) {
                 if (verdict.accepted) {
-                    detections.push_back({index, verdict.box, scoreOf(verdict.points, model.classes[index].threshold)});
+                    detections.push_back({index, verdict.box, scoreOf(verdict, model.classes[index].threshold)});
                 }
             }
         }

@@ -163,8 +163,9 @@ void Dataset::annotate(std::size_t picture, const Labels& labels, cv::Size size)
         // Labels that do not fit the image were never shown, so they must not be replaced.
         std::ignore = present->fittedTo(size);
     }
-    state_->rootNames.remember(pictures()[picture]);
+
     LabelFile annotation = state_->store.save(pictures()[picture].key, labels, size);
+    state_->rootNames.remember(pictures()[picture]);
     const std::scoped_lock lock(state_->mutex);
     state_->found[picture] = {std::move(annotation)};
     addNames(state_->classes, classesIn(labels));

@@ -13,7 +13,7 @@ public:
 
     /// Gives the keys of a root whose name is another's a name of their own, such as `images~2`.
     void distinguish(Listing& listing);
-    /// Stores the name of the picture's root, unless it is stored. Call it before storing an annotation.
+    /// Stores the name of the picture's root, unless it is stored.
     void remember(const Picture& picture);
 
 private:

@@ -34,6 +34,10 @@ int thresholdOf(const Genome& genome) {
     return genome.back() * 300 / 65535 - 100;
 }
 
+std::uint16_t thresholdGene(int threshold) {
+    return static_cast<std::uint16_t>(std::clamp(((threshold + 100) * 65535 + 299) / 300, 0, 65535));
+}
+
 } // namespace
 
 double Overlap::fitness(const std::array<double, 3>& weights) const {
@@ -191,13 +195,19 @@ std::vector<RuleNote> RuleProblem::express(const Genome& genome, ClassModel& mod
     std::vector<std::pair<Rule, RuleNote>> rules;
     for (std::size_t index = 0; index < conditions_.size(); ++index) {
         const auto [low, high, weight] = geneOf(genome, index);
-        const Rule rule{conditions_[index].terms, low > 0 ? cuts_[index][low - 1] : -unbounded,
-                        high < topRank ? cuts_[index][high] : unbounded, weight};
+        Rule rule{conditions_[index].terms, low > 0 ? cuts_[index][low - 1] : -unbounded,
+                  high < topRank ? cuts_[index][high] : unbounded, weight};
         if (low == 0 && high == topRank) {
             model.threshold -= weight;
         } else if (weight != 0 && rule.low < rule.high) {
+            // Points for what an object is read better than points off for what it is not, and decide the same.
+            if (weight < 0 && (low == 0 || high == topRank)) {
+                rule = {rule.condition, low == 0 ? rule.high : -unbounded, low == 0 ? unbounded : rule.low, -weight};
+                model.threshold -= weight;
+            }
             Genome without = genome;
             without[3 * index + 2] = idleWeight;
+            without.back() = rule.weight == weight ? genome.back() : thresholdGene(thresholdOf(genome) - weight);
             rules.emplace_back(rule, RuleNote{sentenceOf(conditions_[index], rule), whole - evaluate(without, {}).f1});
         }
     }
