@@ -122,6 +122,7 @@ Report trainCommand(const CommandOptions& options, Studies studies) {
 
 Report resumeCommand(const CommandOptions& options, Studies studies) {
     const RunReader run(options.subject, studies);
+    run.checkData();
     const Settings before = run.latestModel().settings;
     Settings after = before;
     applyOptions(options, *run.project().study, after);

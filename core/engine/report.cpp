@@ -21,7 +21,7 @@ std::string formatValue(const Report& value) {
         return items.empty() ? "none" : join(items, value.front().is_object() ? "; " : " ");
     }
     if (value.is_number_float()) {
-        return std::format("{:.3f}", value.get<double>());
+        return std::isfinite(value.get<double>()) ? std::format("{:.3f}", value.get<double>()) : "none";
     }
     return value.is_string() ? value.get<std::string>() : value.dump();
 }

@@ -189,8 +189,8 @@ void RunReader::checkData() const {
     const auto now = split(present, "\n");
     if (const auto [was, is] = std::ranges::mismatch(before, now); was != before.end() || is != now.end()) {
         const std::string_view line = was != before.end() ? *was : *is;
-        throw InputError(line.substr(line.find(' ') + 1),
-                         "the data has changed here since the run began; restore it, or start a new run");
+        throw InputError(line.substr(line.find(' ') + 1), "the data has changed since the run began, here and perhaps "
+                                                          "elsewhere; start a new run, or restore the data");
     }
 }
 

@@ -44,7 +44,7 @@ cv::Mat readImage(const std::filesystem::path& file, int flags) {
         image.release();
     }
     if (image.empty()) {
-        throw InputError(file, "is not a whole PNG, JPEG, TIFF or EXR image");
+        throw InputError(file, "is not a whole image in a common format, such as PNG, JPEG or TIFF");
     }
     checkSize(image.total());
     return image;

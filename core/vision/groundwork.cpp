@@ -17,16 +17,21 @@ using detector::ClassModel;
 
 namespace {
 
-/// The training pictures, with their summaries. Throws InputError for the first whose labels are faulty.
-std::map<std::size_t, LabelSummary> trainingPictures(const Dataset& dataset, const Settings& settings) {
-    std::map<std::size_t, LabelSummary> pictures;
+struct Labelled {
+    Source source;
+    LabelSummary summary;
+};
+
+/// Throws InputError for the first picture whose labels are faulty.
+std::vector<Labelled> trainingPictures(const Dataset& dataset, const Settings& settings) {
+    std::vector<Labelled> pictures;
     for (const auto [index, role] : splitOf(dataset.pictures(), settings) | std::views::enumerate) {
         LabelSummary summary = dataset.summary(index);
         if (!summary.problem.empty()) {
             throw InputError(summary.problem);
         }
         if (role == Role::Training) {
-            pictures[index] = std::move(summary);
+            pictures.push_back({{dataset, static_cast<std::size_t>(index)}, std::move(summary)});
         }
     }
     return pictures;
@@ -37,14 +42,12 @@ LabelState stateOf(const LabelSummary& summary, const std::string& name) {
     return found == summary.states.end() ? LabelState::Unlabelled : found->second;
 }
 
-Names classesToLearn(const Dataset& dataset, const std::map<std::size_t, LabelSummary>& pictures,
-                     const Settings& settings) {
+/// `all` are the classes that the data has.
+Names classesToLearn(const Names& all, const std::vector<Labelled>& pictures, const Settings& settings) {
     const auto hasObjects = [&](const std::string& name) {
-        return std::ranges::any_of(pictures | std::views::values, [&](const LabelSummary& summary) {
-            return stateOf(summary, name) == LabelState::Labelled;
-        });
+        return std::ranges::any_of(
+            pictures, [&](const Labelled& picture) { return stateOf(picture.summary, name) == LabelState::Labelled; });
     };
-    const Names all = dataset.classes();
     Names chosen;
     for (const std::string& wanted : settings.get<Names>("classes")) {
         auto found = std::ranges::find(all, wanted);
@@ -69,40 +72,75 @@ Names classesToLearn(const Dataset& dataset, const std::map<std::size_t, LabelSu
     return chosen;
 }
 
-Groundwork groundworkOf(const std::filesystem::path& folder) {
-    const RunReader run(folder, std::array{&study()});
+/// That of the run in `start.from`, whose data is an earlier venue's if this is a new one.
+Groundwork inherited(const Settings& settings) {
+    const RunReader run(settings.get<Paths>("start.from").front(), std::array{&study()});
     const auto checkpoint = run.checkpoint();
     if (!checkpoint) {
         throw InputError(run.checkpointFile(), "is missing, so no run can start from this one");
     }
     ArchiveReader in(checkpoint->state, run.checkpointFile());
     Groundwork groundwork = loadGroundwork(in);
-    groundwork.before = recognizerOf(run.latestModel()).model;
+    groundwork.recognizer.before = recognizerOf(run.latestModel()).model;
+    if (settings.get<std::string>("start.relearn") == "colors") {
+        groundwork.earlier.push_back(datasetOf(checkpoint->settings));
+        groundwork.groundedOn = 0;
+    }
+    // Drawn pictures teach nothing of a real hall.
+    std::erase_if(groundwork.earlier, [&](const DatasetSpec& spec) {
+        return spec.roots.empty() || spec.roots == settings.get<Paths>("data");
+    });
     return groundwork;
 }
 
-Names namesOf(const detector::Model& model) {
-    return model.classes | std::views::transform(&ClassModel::name) | std::ranges::to<Names>();
+/// The pictures that are labelled for any of the classes.
+std::vector<Source> sourcesOf(std::span<const Labelled> pictures, const Names& classes) {
+    return pictures | std::views::filter([&](const Labelled& picture) {
+               return std::ranges::any_of(classes, [&](const std::string& name) {
+                   return stateOf(picture.summary, name) != LabelState::Unlabelled;
+               });
+           }) |
+           std::views::transform(&Labelled::source) | std::ranges::to<std::vector>();
 }
 
-/// The new venue's tables, in which a third of the old lives on, since a few frames show only some of an object's
-/// looks.
-void relearnColors(Groundwork& groundwork, const TrainingSet& set, const Names& labelled, const Context& context) {
-    for (const auto& [c, colors] : learnColors(set, context) | std::views::enumerate) {
-        const ClassModel& ofClass = groundwork.model.classes[c];
-        if (std::ranges::contains(labelled, ofClass.name)) {
-            detector::ColorTable& table = groundwork.learntTables[c];
-            std::ranges::transform(table, ofClass.stances.empty() ? colors.againstAll : colors.againstGround,
-                                   table.begin(), [](int old, int fresh) { return (old + 2 * fresh + 1) / 3; });
-        }
+struct Lessons {
+    Names classes;
+    std::vector<Source> sources;
+    /// How many different pictures are of the present venue.
+    std::size_t present = 0;
+};
+
+/// The present venue's few pictures are repeated until they weigh about half as much as the earlier ones.
+Lessons lessonsOf(const Settings& settings, const std::vector<DatasetSpec>& earlier) {
+    const Dataset dataset(datasetOf(settings));
+    std::vector<Labelled> pictures = trainingPictures(dataset, settings);
+    const std::size_t present = pictures.size();
+    Names all = dataset.classes();
+    for (const DatasetSpec& spec : earlier) {
+        const Dataset venue(spec);
+        pictures.append_range(trainingPictures(venue, settings));
+        std::ranges::copy_if(venue.classes(), std::back_inserter(all),
+                             [known = all](const std::string& name) { return !std::ranges::contains(known, name); });
     }
+    Lessons lessons{classesToLearn(all, pictures, settings), {}};
+    lessons.sources = sourcesOf(std::span(pictures).subspan(present), lessons.classes);
+    const std::vector<Source> here = sourcesOf(std::span(pictures).first(present), lessons.classes);
+    if (here.empty()) {
+        throw InputError("No training image of the new venue is labelled yet; mark about 20 of them first");
+    }
+    const std::size_t repeats = std::clamp(lessons.sources.size() / (2 * here.size()), 1UZ, 8UZ);
+    for (const Source& source : here) {
+        lessons.sources.insert(lessons.sources.end(), repeats, source);
+    }
+    lessons.present = here.size();
+    return lessons;
 }
 
 /// Whether any table changed.
 bool correctTables(Groundwork& groundwork, const Settings& settings) {
     const ColorCorrections corrections = loadColorCorrections(datasetOf(settings).annotations);
     bool changed = false;
-    for (auto&& [ofClass, learnt] : std::views::zip(groundwork.model.classes, groundwork.learntTables)) {
+    for (auto&& [ofClass, learnt] : std::views::zip(groundwork.recognizer.model.classes, groundwork.learntTables)) {
         const detector::ColorTable before = std::exchange(ofClass.table, learnt);
         applyCorrections(corrections, ofClass);
         changed = changed || ofClass.table != before;
@@ -114,59 +152,38 @@ bool correctTables(Groundwork& groundwork, const Settings& settings) {
 
 Groundwork layGroundwork(const Settings& settings, std::uint64_t seed, const Context& context) {
     context.report({"reading labels"});
-    const Dataset dataset(datasetOf(settings));
-    const auto pictures = trainingPictures(dataset, settings);
-    const Names labelled = classesToLearn(dataset, pictures, settings);
-    const Paths& parent = settings.get<Paths>("start.from");
-    const bool newVenue = !parent.empty() && settings.get<std::string>("start.relearn") == "colors";
-    Groundwork groundwork = parent.empty() ? Groundwork{} : groundworkOf(parent.front());
+    Groundwork groundwork = settings.get<Paths>("start.from").empty() ? Groundwork{} : inherited(settings);
+    detector::Model& model = groundwork.recognizer.model;
+    const auto [classes, sources, present] = lessonsOf(settings, groundwork.earlier);
+    const bool patch = settings.get<bool>("patch_score");
 
     // What an earlier run knows is of no use to a class that it never met, nor once the labels have far outgrown it.
-    const Names known = namesOf(groundwork.model);
-    const auto picturesOf = [&](const Names& classes) {
-        return pictures | std::views::filter([&](const auto& entry) {
-                   return std::ranges::any_of(classes, [&](const std::string& name) {
-                       return stateOf(entry.second, name) != LabelState::Unlabelled;
-                   });
-               }) |
-               std::views::keys | std::ranges::to<std::vector>();
-    };
-    const bool afresh = newVenue ? std::ranges::find_first_of(labelled, known) == labelled.end()
-                                 : labelled != known || 2 * picturesOf(labelled).size() > 3 * groundwork.groundedOn;
-    const Names& classes = afresh ? labelled : known;
-    const TrainingSet set(dataset, {picturesOf(classes), classes, seed, settings.real("relighting"),
-                                    afresh ? 0 : groundwork.model.height});
-
+    const bool afresh =
+        !std::ranges::equal(classes, model.classes, {}, {}, &ClassModel::name) ||
+        2 * present > 3 * groundwork.groundedOn ||
+        patch == std::ranges::all_of(model.classes, [](const ClassModel& ofClass) { return ofClass.trees.empty(); });
+    const TrainingSet set({sources, classes, seed, settings.real("relighting"), afresh ? 0 : model.height});
+    std::vector<std::uint64_t>& learntFrom = groundwork.recognizer.learntFrom;
     if (afresh) {
-        const bool patch = settings.get<bool>("patch_score");
-        groundwork = {.model = learnProposer(set, learnColors(set, context), patch, context),
-                      .groundedOn = set.size(),
-                      .before = std::move(groundwork.before)};
+        model = learnProposer(set, learnColors(set, context), patch, context);
+        groundwork.groundedOn = present;
         groundwork.learntTables =
-            groundwork.model.classes | std::views::transform(&ClassModel::table) | std::ranges::to<std::vector>();
+            model.classes | std::views::transform(&ClassModel::table) | std::ranges::to<std::vector>();
         correctTables(groundwork, settings);
-        groundwork.blind =
-            patch ? learnPatchScores(groundwork.model, set, context) : std::vector<BlindTrees>(classes.size());
-    } else if (newVenue) {
-        relearnColors(groundwork, set, labelled, context);
+        groundwork.blind = patch ? learnPatchScores(model, set, context) : std::vector<BlindTrees>(classes.size());
+        groundwork.sightings.clear();
+        learntFrom.clear();
     }
     const bool reuse = !correctTables(groundwork, settings);
-    std::vector<Sighting> sightings =
-        sightAll(groundwork.model, groundwork.blind, set, groundwork.sightings, reuse, context);
-    // A few frames are too few for rules, so those of earlier venues stay.
-    for (Sighting& earlier : groundwork.sightings) {
-        earlier.bygone =
-            (earlier.bygone || newVenue) && !std::ranges::contains(sightings, earlier.stamp, &Sighting::stamp);
-        if (earlier.bygone) {
-            sightings.push_back(std::move(earlier));
-        }
-    }
-    groundwork.sightings = std::move(sightings);
+    groundwork.sightings = sightAll(model, groundwork.blind, set, groundwork.sightings, reuse, context);
+    learntFrom.append_range(groundwork.sightings | std::views::transform(&Sighting::identity));
+    std::ranges::sort(learntFrom);
+    learntFrom.erase(std::ranges::unique(learntFrom).begin(), learntFrom.end());
     return groundwork;
 }
 
 void save(const Groundwork& groundwork, ArchiveWriter& out) {
-    save(Recognizer{.model = groundwork.model, .before = groundwork.before}, out);
+    save(groundwork.recognizer, out);
     out.put<std::uint64_t>(groundwork.groundedOn);
     for (const auto& [table, blind] : std::views::zip(groundwork.learntTables, groundwork.blind)) {
         putRecords(table, out);
@@ -174,19 +191,23 @@ void save(const Groundwork& groundwork, ArchiveWriter& out) {
         saveTrees(blind[1], out);
     }
     putEach(groundwork.sightings, out, [&](const Sighting& sighting) { save(sighting, out); });
+    putEach(groundwork.earlier, out, [&](const DatasetSpec& spec) {
+        putEach(spec.roots, out, [&](const std::filesystem::path& root) { out.putBytes(root.native()); });
+        out.putBytes(spec.annotations.native());
+        out.put(spec.videoStep);
+    });
 }
 
 Groundwork loadGroundwork(ArchiveReader& in) {
-    Recognizer recognizer = loadRecognizer(in);
-    Groundwork groundwork{.model = std::move(recognizer.model),
-                          .groundedOn = in.get<std::uint64_t>(),
-                          .before = std::move(recognizer.before)};
-    const std::size_t classes = groundwork.model.classes.size();
+    Groundwork groundwork{loadRecognizer(in), in.get<std::uint64_t>()};
+    const std::size_t classes = groundwork.recognizer.model.classes.size();
     for (std::size_t c = 0; c < classes; ++c) {
         in.require(groundwork.learntTables.emplace_back(getRecords<std::uint8_t>(in)).size() == detector::colorCodes);
         groundwork.blind.push_back({loadTrees(in), loadTrees(in)});
     }
     groundwork.sightings = getEach(in, [&] { return loadSighting(in, classes); });
+    const auto getPath = [&] { return std::filesystem::path(in.getBytes()); };
+    groundwork.earlier = getEach(in, [&] { return DatasetSpec{getEach(in, getPath), getPath(), in.get<int>()}; });
     return groundwork;
 }
 

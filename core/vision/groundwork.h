@@ -8,15 +8,15 @@ namespace kestrel::vision {
 /// All that is learnt before the rules, and does not change while they evolve.
 struct Groundwork {
     /// Without rules.
-    detector::Model model;
+    Recognizer recognizer;
     /// How many pictures it was learnt from.
     std::size_t groundedOn = 0;
     /// Its tables before the user's corrections.
     std::vector<detector::ColorTable> learntTables{};
     std::vector<BlindTrees> blind{};
     std::vector<Sighting> sightings{};
-    /// The detector of the run in `start.from`.
-    std::optional<detector::Model> before{};
+    /// The data of earlier venues, which is learnt from too.
+    std::vector<DatasetSpec> earlier{};
 };
 
 /// Reads the data and learns colours, boxes and patch scores, or takes them from the run in `start.from`. Throws

@@ -19,9 +19,10 @@ std::shared_ptr<const Snapshot> pause() {
 RuleEvolution::RuleEvolution(const Settings& settings, std::uint64_t seed, const Context& context) : seed_(seed) {
     const auto own =
         settings.get<Names>("conditions") | std::views::transform(parseCondition) | std::ranges::to<std::vector>();
-    groundwork_ = layGroundwork(settings, seed, context);
     const EvolutionSpec spec = evolutionOf(settings);
-    for (const auto& [c, ofClass] : groundwork_.model.classes | std::views::enumerate) {
+    groundwork_ = layGroundwork(settings, seed, context);
+
+    for (const auto& [c, ofClass] : groundwork_.recognizer.model.classes | std::views::enumerate) {
         std::vector<NamedCondition> conditions = builtInConditions(!ofClass.trees.empty());
         conditions.append_range(own);
         RuleProblem problem(groundwork_.sightings, c, std::move(conditions));
@@ -29,7 +30,7 @@ RuleEvolution::RuleEvolution(const Settings& settings, std::uint64_t seed, const
         std::vector<evolve::Genome> population =
             evolve::randomPopulation(spec.individuals, problem.genomeLength(), random);
         if (spec.beginSimple) {
-            std::ranges::for_each(population, [&](evolve::Genome& genome) { RuleProblem::thinOut(genome, random); });
+            std::ranges::for_each(population, [&](evolve::Genome& genome) { problem.thinOut(genome, random); });
         }
         lineages_.push_back({std::move(problem), population, population.front()});
     }
@@ -64,8 +65,8 @@ StepResult RuleEvolution::step(std::int64_t index, const Settings& settings, con
         Random random(seed_, std::format("generation of class {}", c), index);
         population = evolve::breed(population, fitness, spec.breeding, random);
         if (index + 1 == settings.integer("steps")) {
-            result.log.push_back(std::format("{}: F1 {:.2f} in training, with {} rules",
-                                             groundwork_.model.classes[c].name, score.f1, score.rules));
+            result.log.push_back(std::format("{}: F1 {:.2f} in training, rules: {}",
+                                             groundwork_.recognizer.model.classes[c].name, score.f1, score.rules));
         }
     }
     return result;
@@ -93,7 +94,8 @@ void RuleEvolution::loadCheckpoint(ArchiveReader& in) {
 }
 
 void RuleEvolution::saveModel(ArchiveWriter& out) const {
-    Recognizer recognizer{.model = groundwork_.model, .before = groundwork_.before};
+    Recognizer recognizer = groundwork_.recognizer;
+    recognizer.notes.clear();
     for (auto&& [lineage, ofClass] : std::views::zip(lineages_, recognizer.model.classes)) {
         recognizer.notes.push_back(lineage.problem.express(lineage.champion, ofClass));
     }

@@ -1,6 +1,7 @@
 #include "core/vision/settings.h"
 
 #include "core/engine/setting_specs.h"
+#include "core/io/error.h"
 
 namespace kestrel::vision {
 
@@ -83,6 +84,9 @@ EvolutionSpec evolutionOf(const Settings& settings) {
     takeIfSet(settings, "fitness.rule_cost", spec.fitness.ruleCost);
     spec.fitness.overlapWeights = {settings.real("fitness.r1"), settings.real("fitness.r2"),
                                    settings.real("fitness.r3")};
+    if (spec.fitness.detection < 1 && std::ranges::max(spec.fitness.overlapWeights) == 0) {
+        throw InputError("fitness.r1, fitness.r2 and fitness.r3 are all 0; give one of them a weight");
+    }
     return spec;
 }
 

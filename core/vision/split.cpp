@@ -1,6 +1,7 @@
 #include "core/vision/split.h"
 
-#include "core/engine/random.h"
+#include "core/vision/learning/recognizer.h"
+#include "core/vision/learning/training_set.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,6 +32,17 @@ std::vector<Role> splitOf(const std::vector<Picture>& pictures, const Settings& 
         roles.insert(roles.end(), held, Role::HeldOut);
     }
     return roles;
+}
+
+std::vector<std::size_t> unseenBy(const Recognizer& recognizer, const std::vector<Picture>& pictures,
+                                  const std::vector<Role>& roles) {
+    std::vector<std::size_t> unseen;
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+        if (roles[i] == Role::HeldOut && !std::ranges::binary_search(recognizer.learntFrom, identityOf(pictures[i]))) {
+            unseen.push_back(i);
+        }
+    }
+    return unseen;
 }
 
 } // namespace kestrel::vision

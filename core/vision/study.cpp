@@ -36,13 +36,13 @@ Report reportOf(const Survey& survey) {
 Report evaluate(const Model& model, const Context& context) {
     const Recognizer recognizer = recognizerOf(model);
     const Dataset dataset(datasetOf(model.settings));
-    std::vector<std::size_t> pictures;
-    for (const auto [index, role] : splitOf(dataset.pictures(), model.settings) | std::views::enumerate) {
-        if (const LabelSummary summary = dataset.summary(index);
-            (model.otherData || role == Role::HeldOut) && (!summary.states.empty() || !summary.problem.empty())) {
-            pictures.push_back(index);
-        }
-    }
+    auto pictures = model.otherData
+                        ? std::views::iota(0UZ, dataset.pictures().size()) | std::ranges::to<std::vector>()
+                        : unseenBy(recognizer, dataset.pictures(), splitOf(dataset.pictures(), model.settings));
+    std::erase_if(pictures, [&](std::size_t index) {
+        const LabelSummary summary = dataset.summary(index);
+        return summary.states.empty() && summary.problem.empty();
+    });
     const Survey result = survey(recognizer.model, dataset, pictures, context);
     if (result.images == 0) {
         throw InputError(model.otherData ? "--data has no image that is labelled for a class of this run"

@@ -181,6 +181,15 @@ private slots:
         QVERIFY(filesIn({hall_, session().project().folder}) == before);
     }
 
+    void anAddedClassCanBeUndone() {
+        const auto classes = [&] { return Dataset(datasetOf(session().project().settings)).classes(); };
+        click({5, 5});
+        addClass("bal");
+        QCOMPARE(classes(), Names{"bal"});
+        key(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(classes(), Names{});
+    }
+
     void aBoxDraggedBackwardsIsTheSameBox() {
         click({5, 5});
         addClass("<b>ball");

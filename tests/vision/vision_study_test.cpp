@@ -129,6 +129,13 @@ private slots:
         QCOMPARE_LT(std::abs(image["detections"][1]["box"][2].get<double>() - 40), 3.0);
     }
 
+    void neverScoresWhatItLearntFrom() {
+        Model model = modelOf(train({"classes=ball", "patch_score=false", "steps=5"}));
+        model.settings.assign("holdout.share=0.6");
+        // The nine held out, and the one that parted them from the rest.
+        QCOMPARE(study().evaluate(model, {})["images"].get<int>(), 10);
+    }
+
     void aResumedRunEndsTheSame() {
         setThreadBudget(1);
         const fs::path broken = train({"classes=ball", "preset=paper", "patch_score=false", "steps=7"});
@@ -160,8 +167,8 @@ private slots:
         QVERIFY(scores(child)["classes"] == scores(parent)["classes"]);
 
         drawHall(scratch_ / "venue", 24, {200, 60, 230}, {110, 130, 60});
-        const Report report =
-            scores(train({"data=" + (scratch_ / "venue").string(), "steps=40", from, "start.relearn=colors"}));
+        const Report report = scores(
+            train({"data=" + (scratch_ / "venue").string(), "steps=40", "classes=ball", from, "start.relearn=colors"}));
         QCOMPARE_LT(f1Of(report["before"], "ball"), 0.3);
         QCOMPARE_GT(f1Of(report["classes"], "ball"), 0.85);
     }

@@ -61,7 +61,7 @@ private slots:
     void theDashboardFollowsTheRunAndExports() {
         const test::Scratch scratch;
         Session session(projectIn(scratch), {});
-        Dashboard dashboard(session);
+        Dashboard dashboard(session, Qt::Horizontal);
         dashboard.show();
         session.runner().train();
         const Plot& plot = *dashboard.findChild<Plot*>();

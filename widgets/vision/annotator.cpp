@@ -10,8 +10,8 @@ namespace kestrel::vision {
 
 Annotator::Annotator(LabelStore& store) : store_(store) {
     connect(&store, &LabelStore::replaced, this, &Annotator::restart);
-    connect(&store, &LabelStore::classAdded, this, [this] {
-        if (className_.empty()) {
+    connect(&store, &LabelStore::classesChanged, this, [this] {
+        if (className_.empty() && !store_.classes().empty()) {
             chooseClass(store_.classes().front());
         }
     });
@@ -283,8 +283,19 @@ void Annotator::commitStroke() {
 }
 
 void Annotator::addClass(const std::string& name) {
-    if (store_.dataset() != nullptr && attempt([&] { store_.addClass(name); })) {
+    if (std::ranges::contains(store_.classes(), name)) {
         chooseClass(name);
+    } else if (store_.dataset() != nullptr) {
+        const auto add = [this, name] {
+            store_.addClass(name);
+            chooseClass(name);
+        };
+        const auto remove = [this, name, before = className_] {
+            className_ = before;
+            store_.removeClass(name);
+            emit classChanged();
+        };
+        attempt([&] { history_.perform({"Add Class", add, remove}); });
     }
 }
 

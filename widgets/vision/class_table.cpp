@@ -42,7 +42,7 @@ ClassTable::ClassTable(Annotator& annotator) : annotator_(annotator) {
     const LabelStore* store = &annotator.store();
     connect(store, &LabelStore::replaced, this, &ClassTable::recount);
     connect(store, &LabelStore::labelsWritten, this, &ClassTable::recount);
-    connect(store, &LabelStore::classAdded, this, &ClassTable::recount);
+    connect(store, &LabelStore::classesChanged, this, &ClassTable::recount);
     connect(&annotator, &Annotator::classChanged, this, &ClassTable::markCurrent);
     recount();
 }

@@ -88,7 +88,7 @@ void LabelStore::offerClasses(const std::vector<std::string>& names) {
     for (const std::string& name : names) {
         if (dataset() != nullptr && !std::ranges::contains(classes(), name)) {
             contents_.classes.push_back(name);
-            emit classAdded();
+            emit classesChanged();
         }
     }
 }
@@ -171,7 +171,13 @@ void LabelStore::addClass(const std::string& name) {
     storeClasses();
     contents_.dataset->addClass(name);
     contents_.classes = contents_.dataset->classes();
-    emit classAdded();
+    emit classesChanged();
+}
+
+void LabelStore::removeClass(const std::string& name) {
+    contents_.dataset->removeClass(name);
+    std::erase(contents_.classes, name);
+    emit classesChanged();
 }
 
 } // namespace kestrel::vision

@@ -62,6 +62,7 @@ public:
     void write(std::size_t picture, const Labels& labels, cv::Size size);
     void write(const ColorCorrections& corrections);
     void addClass(const std::string& name);
+    void removeClass(const std::string& name);
 
 signals:
     /// All of the above is different.
@@ -69,7 +70,7 @@ signals:
     void decoded(std::size_t picture);
     void labelsWritten(std::size_t picture);
     void correctionsWritten();
-    void classAdded();
+    void classesChanged();
 
 private:
     struct Contents {

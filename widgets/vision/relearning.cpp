@@ -46,7 +46,7 @@ Relearning::Relearning(Session& session, const LabelStore& store)
     connect(&store, &LabelStore::labelsWritten, this, noteEdit);
     connect(&store, &LabelStore::correctionsWritten, this, noteEdit);
     connect(&store, &LabelStore::replaced, this, &Relearning::refresh);
-    connect(&store, &LabelStore::classAdded, this, &Relearning::refresh);
+    connect(&store, &LabelStore::classesChanged, this, &Relearning::refresh);
     connect(&session, &Session::runReplaced, this, [this] { edited_ = false; });
     connect(&session, &Session::changed, this, &Relearning::refresh);
     connect(&checking_, &Job::failed, &session, &Session::failed);

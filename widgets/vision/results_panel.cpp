@@ -129,12 +129,8 @@ void ResultsPanel::assess() {
         [source = *store_.dataset(), recognizer = watch_.recognizer(),
          model = watch_.model()](const std::stop_token& stop) {
             Assessment result{splitOf(source.pictures(), model->settings)};
-            std::vector<std::size_t> labelled;
-            for (std::size_t i = 0; i < result.roles.size(); ++i) {
-                if (result.roles[i] == Role::HeldOut && !source.summary(i).states.empty()) {
-                    labelled.push_back(i);
-                }
-            }
+            std::vector<std::size_t> labelled = unseenBy(*recognizer, source.pictures(), result.roles);
+            std::erase_if(labelled, [&](std::size_t picture) { return source.summary(picture).states.empty(); });
             result.now = survey(recognizer->model, source, labelled, {stop});
             if (recognizer->before) {
                 result.before = survey(*recognizer->before, source, labelled, {stop});

@@ -59,14 +59,14 @@ struct Tree {
 inline bool scorePatch(const Frame& frame, const std::vector<Tree>& trees, Candidate& candidate) {
     const Patch patch(frame, candidate.box);
     float sum = 0;
-    for (std::size_t i = 0; i < trees.size(); ++i) {
+    for (const Tree& tree : trees) {
         std::size_t node = 0;
         for (int depth = 0; depth < Tree::depth; ++depth) {
-            const Comparison& test = trees[i].comparisons[node];
+            const Comparison& test = tree.comparisons[node];
             node = 2 * node + 1 + static_cast<std::size_t>(patch[test.first] - patch[test.second] > test.threshold);
         }
-        sum += trees[i].leaves[node - Tree::inner];
-        if (sum < trees[i].floor) {
+        sum += tree.leaves[node - Tree::inner];
+        if (sum < tree.floor) {
             return false;
         }
     }

@@ -108,10 +108,20 @@ void AnnotationStore::addClasses(const std::vector<std::string>& names) const {
     const std::size_t before = stored.size();
     addNames(stored, names);
     if (stored.size() != before) {
-        Json document = newDocument(classesFormat);
-        document["classes"] = stored;
-        writeDocument(folder_ / classesFile, document);
+        saveClasses(stored);
     }
+}
+
+void AnnotationStore::removeClass(const std::string& name) const {
+    if (std::vector<std::string> stored = loadClasses(); std::erase(stored, name) > 0) {
+        saveClasses(stored);
+    }
+}
+
+void AnnotationStore::saveClasses(const std::vector<std::string>& names) const {
+    Json document = newDocument(classesFormat);
+    document["classes"] = names;
+    writeDocument(folder_ / classesFile, document);
 }
 
 fs::path AnnotationStore::fileOf(const std::string& key) const {

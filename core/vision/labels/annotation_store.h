@@ -17,8 +17,10 @@ public:
     [[nodiscard]] std::vector<std::string> loadClasses() const;
     /// Appends those that the stored list lacks.
     void addClasses(const std::vector<std::string>& names) const;
+    void removeClass(const std::string& name) const;
 
 private:
+    void saveClasses(const std::vector<std::string>& names) const;
     [[nodiscard]] std::filesystem::path fileOf(const std::string& key) const;
     void requireFolder() const;
 

@@ -188,7 +188,7 @@ fs::path writeImage(const Picture& picture, const cv::Mat3b& rgb, const std::str
     if (picture.frame < 0) {
         const cv::Mat stored = readImage(picture.file, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
         if (stored.size() == upright.size() && cv::norm(stored, upright, cv::NORM_INF) == 0) {
-            const std::string name = stem + picture.file.extension().string();
+            std::string name = stem + picture.file.extension().string();
             out.write(name, readFile(picture.file, 256 * mebibyte));
             return name;
         }

@@ -43,6 +43,10 @@ struct Dataset::State {
             }
         }
         found.resize(pictures.size());
+        parallelFor(pictures.size(), [&](std::size_t i) {
+            const Example example = draw(pictures[i]);
+            found[i].file = {pictures[i].key, example.labels, example.image.size()};
+        });
         classes = drawnClasses();
     }
 
@@ -123,10 +127,6 @@ LabelSummary Dataset::summary(std::size_t picture) const {
         for (const std::string& name : found.file->labels.complete) {
             summary.states[name] = found.file->labels.state(name);
         }
-    } else if (found.problem.empty() && pictures()[picture].file.empty()) {
-        for (const std::string& name : drawnClasses()) {
-            summary.states[name] = LabelState::Labelled;
-        }
     }
     return summary;
 }
@@ -146,13 +146,11 @@ Labels Dataset::labels(std::size_t picture, cv::Size size) const {
     if (const auto file = state_->fileOf(picture)) {
         return file->fittedTo(size);
     }
-    return pictures()[picture].file.empty() ? draw(pictures()[picture]).labels : Labels{};
+    return {};
 }
 
 Example Dataset::example(std::size_t picture) const {
-    if (!state_->fileOf(picture) && pictures()[picture].file.empty()) {
-        return draw(pictures()[picture]);
-    }
+
     const cv::Mat3b decoded = image(picture);
     return {decoded, labels(picture, decoded.size())};
 }
@@ -181,6 +179,13 @@ void Dataset::addClass(const std::string& name) {
         const std::scoped_lock lock(state_->mutex);
         state_->classes.push_back(name);
     }
+}
+
+void Dataset::removeClass(const std::string& name) {
+    const std::scoped_lock writing(state_->writing);
+    state_->store.removeClass(name);
+    const std::scoped_lock lock(state_->mutex);
+    std::erase(state_->classes, name);
 }
 
 } // namespace kestrel::vision

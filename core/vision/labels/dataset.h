@@ -46,7 +46,7 @@ struct Example {
 };
 
 /// Pictures with their labels: the project's annotation of a picture if there is one, and otherwise what another tool
-/// left with it. Only `annotate` and `addClass` write, and only in the annotations folder. Every method may be called
+/// left with it. It writes only in the annotations folder. Every method may be called
 /// from any thread, and copies share their state.
 class Dataset {
 public:
@@ -72,6 +72,8 @@ public:
     void annotate(std::size_t picture, const Labels& labels, cv::Size size);
     /// Does nothing if it is there. Throws InputError for an empty name or one with a line break.
     void addClass(const std::string& name);
+    /// Takes back `addClass`. A class that labels still use is listed again when the dataset is next opened.
+    void removeClass(const std::string& name);
 
 private:
     struct State;

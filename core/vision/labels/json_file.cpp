@@ -14,12 +14,12 @@ namespace {
 /// Copying a value recurses, so depth is checked before anything is built.
 class DepthCheck : public nlohmann::detail::json_sax_acceptor<Json> {
 public:
-    // NOLINTBEGIN(readability-identifier-naming): the JSON library names these.
+    // NOLINTBEGIN(*-identifier-naming,*-shadowing-base-method): the JSON library calls these by name.
     bool start_object(std::size_t /*size*/) { return ++depth <= 32; }
     bool start_array(std::size_t size) { return start_object(size); }
     bool end_object() { return --depth >= 0; }
     bool end_array() { return end_object(); }
-    // NOLINTEND(readability-identifier-naming)
+    // NOLINTEND(*-identifier-naming,*-shadowing-base-method)
 
     int depth = 0;
 };

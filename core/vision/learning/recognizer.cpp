@@ -89,6 +89,7 @@ void save(const Recognizer& recognizer, ArchiveWriter& out) {
         out.putBytes(note.sentence);
         out.put(note.loss);
     }
+    putRecords(recognizer.learntFrom, out);
     out.put<std::uint8_t>(recognizer.before ? 1 : 0);
     if (recognizer.before) {
         saveModel(*recognizer.before, out);
@@ -102,6 +103,7 @@ Recognizer loadRecognizer(ArchiveReader& in) {
             note = {std::string(in.getBytes()), in.get<double>()};
         }
     }
+    recognizer.learntFrom = getRecords<std::uint64_t>(in);
     if (in.get<std::uint8_t>() != 0) {
         recognizer.before = loadModel(in);
     }

@@ -24,6 +24,8 @@ struct Recognizer {
     std::vector<std::vector<RuleNote>> notes{};
     /// That of the run from which this one started.
     std::optional<detector::Model> before{};
+    /// The identities of the pictures that any part of it learnt from, ascending.
+    std::vector<std::uint64_t> learntFrom{};
 };
 
 void save(const Recognizer& recognizer, ArchiveWriter& out);

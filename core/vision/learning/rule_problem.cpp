@@ -30,12 +30,13 @@ Gene geneOf(const Genome& genome, std::size_t rule) {
     return {rank(low), rank(high), static_cast<std::int16_t>(offset < 0 ? -strength : strength)};
 }
 
+/// From 1 to 256, so that nothing is accepted unless a rule speaks for it.
 int thresholdOf(const Genome& genome) {
-    return genome.back() * 300 / 65535 - 100;
+    return 1 + genome.back() / 256;
 }
 
 std::uint16_t thresholdGene(int threshold) {
-    return static_cast<std::uint16_t>(std::clamp(((threshold + 100) * 65535 + 299) / 300, 0, 65535));
+    return static_cast<std::uint16_t>(std::clamp(256 * (threshold - 1), 0, 65535));
 }
 
 } // namespace
@@ -129,9 +130,15 @@ void RuleProblem::rankCandidates(const std::vector<const Sighted*>& order) {
     }
 }
 
-void RuleProblem::thinOut(Genome& genome, Random& random) {
-    for (std::size_t weight = 2; weight < genome.size(); weight += 3) {
-        genome[weight] = random.chance(0.9) ? idleWeight : genome[weight];
+void RuleProblem::thinOut(Genome& genome, Random& random) const {
+    for (const auto& [rule, condition] : conditions_ | std::views::enumerate) {
+        const Term first = condition.terms.front();
+        if (condition.terms.size() == 1 && first.kind == Term::Descriptor &&
+            first.value == static_cast<float>(Descriptor::Patch)) {
+            genome[3 * rule + 1] = genome[3 * rule + 2] = 0xFFFF;
+        } else if (random.chance(0.9)) {
+            genome[3 * rule + 2] = idleWeight;
+        }
     }
 }
 

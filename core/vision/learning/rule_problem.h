@@ -35,8 +35,9 @@ public:
     RuleProblem(std::span<const Sighting> sightings, std::size_t classIndex, std::vector<NamedCondition> conditions);
 
     [[nodiscard]] std::size_t genomeLength() const { return 3 * conditions_.size() + 1; }
-    /// Idles about nine rules in ten, so that evolution begins with simple detectors.
-    static void thinOut(evolve::Genome& genome, Random& random);
+    /// Idles about nine rules in ten, so that evolution begins with simple detectors. Those on the patch score begin by
+    /// rewarding a high one.
+    void thinOut(evolve::Genome& genome, Random& random) const;
 
     struct Score {
         double fitness = 0;

@@ -9,10 +9,8 @@ using namespace detector;
 
 namespace {
 
-std::uint64_t stampOf(const Picture& picture) {
-    return picture.file.empty() ? 0
-                                : std::filesystem::file_size(picture.file) * 0x9E3779B97F4A7C15U +
-                                      std::filesystem::last_write_time(picture.file).time_since_epoch().count();
+std::int64_t stampOf(const Picture& picture) {
+    return picture.file.empty() ? 0 : std::filesystem::last_write_time(picture.file).time_since_epoch().count();
 }
 
 } // namespace
@@ -20,18 +18,18 @@ std::uint64_t stampOf(const Picture& picture) {
 std::vector<Sighting> sightAll(const detector::Model& model, const std::vector<BlindTrees>& blind,
                                const TrainingSet& set, const std::vector<Sighting>& earlier, bool reuse,
                                const Context& context) {
-    std::map<std::string_view, const Sighting*> known;
+    std::map<std::uint64_t, const Sighting*> known;
     for (const Sighting& sighting : earlier) {
-        known[sighting.key] = &sighting;
+        known[sighting.identity] = &sighting;
     }
     return gather("describing candidates", set.size(), context, [&](std::size_t index) {
-        const std::size_t number = set.spec().pictures[index];
-        const Picture& picture = set.dataset().pictures()[number];
-        const auto found = known.find(picture.key);
-        Sighting sighting{picture.key, stampOf(picture)};
+        const Source& source = set.spec().pictures[index];
+        const Picture& picture = source.picture();
+        Sighting sighting{identityOf(picture), stampOf(picture)};
+        const auto found = known.find(sighting.identity);
         if (reuse && found != known.end() && found->second->stamp == sighting.stamp) {
             sighting = *found->second;
-            sighting.bygone = false;
+
         } else {
             sighting.original = set.sample(index).original;
             sighting.fold = found != known.end() ? found->second->fold : set.fold(index);
@@ -55,19 +53,20 @@ std::vector<Sighting> sightAll(const detector::Model& model, const std::vector<B
             }
         }
         const double factor = static_cast<double>(model.height) / sighting.original.height;
-        sighting.truth = truthOf(scaled(set.dataset().labels(number, sighting.original), factor), set.spec().classes);
+        sighting.truth =
+            truthOf(scaled(source.dataset.labels(source.index, sighting.original), factor), set.spec().classes);
         return sighting;
     });
 }
 
 void save(const Sighting& sighting, ArchiveWriter& out) {
-    out.putBytes(sighting.key);
+    out.put(sighting.identity);
     out.put(sighting.stamp);
     out.put(sighting.original.width);
     out.put(sighting.original.height);
     out.put(sighting.pixels);
     out.put(sighting.fold);
-    out.put<std::uint8_t>(sighting.bygone ? 1 : 0);
+
     for (std::size_t c = 0; c < sighting.truth.size(); ++c) {
         out.put<std::uint8_t>(sighting.truth[c] ? 1 : 0);
         if (const auto& references = sighting.truth[c]) {
@@ -81,12 +80,11 @@ void save(const Sighting& sighting, ArchiveWriter& out) {
 }
 
 Sighting loadSighting(ArchiveReader& in, std::size_t classes) {
-    Sighting sighting{std::string(in.getBytes()),
-                      in.get<std::uint64_t>(),
+    Sighting sighting{in.get<std::uint64_t>(),
+                      in.get<std::int64_t>(),
                       {in.get<int>(), in.get<int>()},
                       in.get<float>(),
-                      in.get<int>(),
-                      in.get<std::uint8_t>() != 0};
+                      in.get<int>()};
     in.require(sighting.fold == 0 || sighting.fold == 1);
     for (std::size_t c = 0; c < classes; ++c) {
         sighting.truth.push_back(in.get<std::uint8_t>() != 0

@@ -13,15 +13,14 @@ struct Sighted {
 /// A training picture's candidates, described once, so that rules evolve without an image. They do not depend on the
 /// labels, so a later run takes them over.
 struct Sighting {
-    std::string key;
-    /// The file's size and time; another stamp is another picture.
-    std::uint64_t stamp = 0;
+    std::uint64_t identity = 0;
+    /// When its file was written.
+    std::int64_t stamp = 0;
     cv::Size original{};
     /// The pixels of the scaled image.
     float pixels = 0;
     int fold = 0;
-    /// Whether it is from an earlier venue, and no longer among the data.
-    bool bygone = false;
+
     Truth truth{};
     /// By class, then for the picture itself and a relit copy.
     std::vector<std::array<std::vector<Sighted>, 2>> candidates{};

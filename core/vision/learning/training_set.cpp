@@ -1,8 +1,11 @@
 #include "core/vision/learning/training_set.h"
 
+#include "core/io/error.h"
+
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace kestrel::vision {
 
@@ -41,13 +44,16 @@ cv::Mat3b relit(const cv::Mat3b& image, double strength, Random& random) {
     return result;
 }
 
-TrainingSet::TrainingSet(Dataset dataset, Spec spec)
-    : dataset_(std::move(dataset)), spec_(std::move(spec)), kept_(size()) {
+std::uint64_t identityOf(const Picture& picture) {
+    return Random(picture.file.empty() ? 0 : std::filesystem::file_size(picture.file), picture.key).bits();
+}
+
+TrainingSet::TrainingSet(Spec spec) : spec_(std::move(spec)), kept_(size()) {
     if (spec_.height == 0) {
         constexpr int tallest = 1080;
         std::vector<int> heights;
         for (const std::size_t index : spread(5)) {
-            heights.push_back(dataset_.image(spec_.pictures[index]).rows);
+            heights.push_back(spec_.pictures[index].dataset.image(spec_.pictures[index].index).rows);
         }
         std::ranges::sort(heights);
         spec_.height = std::min(heights[heights.size() / 2], tallest);
@@ -59,8 +65,12 @@ TrainingSet::Sample TrainingSet::sample(std::size_t index) const {
     if (const std::scoped_lock lock(mutex_); kept_[index]) {
         return *kept_[index];
     }
-    Example example = dataset_.example(spec_.pictures[index]);
+    const Source& source = spec_.pictures[index];
+    Example example = source.dataset.example(source.index);
     const cv::Size original = example.image.size();
+    if (original.aspectRatio() > 10) {
+        throw InputError(source.picture().file, "is past the limit of 10 times as wide as it is high");
+    }
     if (original.height != spec_.height) {
         const double factor = static_cast<double>(spec_.height) / original.height;
         cv::Mat3b resized;
@@ -79,7 +89,11 @@ TrainingSet::View TrainingSet::view(std::size_t index, int copy) const {
     const Example example = sample(index).example;
     View view{example.image, truthOf(example.labels, spec_.classes), copy % 2 == 1};
     if (copy > 0) {
-        Random random(spec_.seed, dataset_.pictures()[spec_.pictures[index]].key, copy);
+        const Picture& picture = spec_.pictures[index].picture();
+        const auto repeats = std::ranges::count(spec_.pictures | std::views::take(index) |
+                                                    std::views::drop(index - std::min<std::size_t>(index, 16)),
+                                                &picture, [](const Source& source) { return &source.picture(); });
+        Random random(spec_.seed + repeats, picture.key, copy);
         view.image = relit(example.image, spec_.relighting, random);
     }
     if (view.isMirrored) {

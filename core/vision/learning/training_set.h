@@ -27,11 +27,23 @@ inline detector::Box mirrored(detector::Box box, int imageWidth) {
 /// The image under the light and the camera of another hall: white balance, exposure, gamma, saturation and haze.
 cv::Mat3b relit(const cv::Mat3b& image, double strength, Random& random);
 
+/// A picture of some dataset.
+struct Source {
+    Dataset dataset;
+    std::size_t index = 0;
+
+    [[nodiscard]] const Picture& picture() const { return dataset.pictures()[index]; }
+};
+
+/// Tells pictures apart by key and file size, which stay when the data is moved.
+std::uint64_t identityOf(const Picture& picture);
+
 /// The labelled pictures that a run learns from, all scaled to one height.
 class TrainingSet {
 public:
     struct Spec {
-        std::vector<std::size_t> pictures;
+        /// One that is there several times weighs more.
+        std::vector<Source> pictures;
         Names classes;
         std::uint64_t seed = 0;
         /// The strength of `relit`.
@@ -39,9 +51,8 @@ public:
         /// 0 takes that of a typical picture.
         int height = 0;
     };
-    TrainingSet(Dataset dataset, Spec spec);
+    explicit TrainingSet(Spec spec);
 
-    [[nodiscard]] const Dataset& dataset() const { return dataset_; }
     [[nodiscard]] const Spec& spec() const { return spec_; }
     [[nodiscard]] std::size_t size() const { return spec_.pictures.size(); }
     /// 0 or 1, in long stretches, so that neighbours in time share one.
@@ -69,7 +80,6 @@ public:
     [[nodiscard]] std::vector<std::size_t> spread(std::size_t most) const;
 
 private:
-    Dataset dataset_;
     Spec spec_;
     /// Learning makes several passes, so pictures stay decoded as far as a budget allows.
     mutable std::mutex mutex_;

@@ -51,7 +51,7 @@ private slots:
         VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("none.png", depth * 0)); }), "307200 points are missing");
         VERIFY_CONTAINS(refusal([&] { loadCapture(withDepth("small.png", depth.rowRange(0, 400))); }),
                         "--depth-camera");
-        VERIFY_CONTAINS(refusal([&] { readDepthImage(files_.camera, {}); }), "is not a whole PNG");
+        VERIFY_CONTAINS(refusal([&] { readDepthImage(files_.camera, {}); }), "is not a whole image");
     }
 
     void registersUnalignedDepthOrRefusesIt() {
