@@ -41,7 +41,7 @@ std::vector<SettingSpec> describeSettings() {
          .help = "Also learn a score of the pixels around a candidate, as one more descriptor."},
         real("relighting", 1.0, {0, 2}, "", "How strongly copies of the training images are put under other light."),
         whole("video_step", 10, {1, 1e5}, "frames", "One frame in this many of a video is a picture."),
-        whole("drawn", 300, {10, 10000}, "pictures",
+        whole("drawn", 500, {10, 10000}, "pictures",
               "Without data: how many are drawn for training, and as many again for evaluation."),
 
         real("holdout.share", 0.15, {0, 0.9}, "", "The share of the pictures that is kept from training, for scores."),

@@ -28,7 +28,7 @@ struct DatasetSpec {
     /// One frame in this many of a video is a picture.
     int videoStep = 10;
     /// How many pictures are drawn in each of the sequences `drawn/training` and `drawn/unseen`.
-    int drawn = 300;
+    int drawn = 500;
 };
 
 /// What can be told of a picture's labels without decoding it.

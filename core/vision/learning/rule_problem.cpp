@@ -178,7 +178,7 @@ RuleProblem::Score RuleProblem::evaluate(const Genome& genome, const FitnessSpec
             }
             const Fit& fit = fits_[winner - points];
             softFound += acceptance;
-            softHits += group.object ? acceptance * (0.85F + 0.15F * std::min(1.0F, 2 * fit.overlap)) : 0;
+            softHits += group.object ? acceptance * (0.8F + 0.2F * std::min(1.0F, 1.4F * fit.overlap)) : 0;
             if (*winner >= threshold) {
                 ++(group.object ? tally.hits : tally.falseAlarms);
                 overlap.common += fit.common;
