@@ -31,13 +31,15 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int patience = 200'000;
-const cv::Rect patch(40, 30, 60, 40);
+cv::Rect patch() {
+    return {40, 30, 60, 40};
+}
 
 /// 320×240 and green, with an orange `patch`, as a JPEG file. Orientation 6 is shown turned a quarter to the right.
 std::string photo(char orientation = 1) {
     using namespace std::string_literals;
     cv::Mat3b image(240, 320, cv::Vec3b(40, 140, 40));
-    image(patch).setTo(cv::Scalar(20, 120, 250));
+    image(patch()).setTo(cv::Scalar(20, 120, 250));
     std::vector<std::uint8_t> bytes;
     cv::imencode(".jpg", image, bytes);
     const std::string exif = "\xFF\xE1\0\x22"s + "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
@@ -195,7 +197,7 @@ private slots:
         addClass("<b>ball");
         drag({100, 70}, {40, 30});
         QCOMPARE(saved(0).regions.size(), 1);
-        QVERIFY(near(saved(0).regions[0].bounds(), patch));
+        QVERIFY(near(saved(0).regions[0].bounds(), patch()));
         QCOMPARE(saved(0).state("<b>ball"), LabelState::Labelled);
     }
 
@@ -207,7 +209,7 @@ private slots:
         key(Qt::Key_V);
         drag({70, 50}, {80, 70});
         const Labels shifted = saved(0);
-        QVERIFY(near(shifted.regions.at(0).bounds(), patch + cv::Point(10, 20), 2));
+        QVERIFY(near(shifted.regions.at(0).bounds(), patch() + cv::Point(10, 20), 2));
         key(Qt::Key_Right);
         key(Qt::Key_Right);
         QCOMPARE(saved(0).regions.at(0).bounds().x, shifted.regions[0].bounds().x + 2);
@@ -256,7 +258,7 @@ private slots:
     void theCanvasTurnsAPictureAsTheDetectorDoes() {
         key(Qt::Key_D);
         QTRY_VERIFY(ready());
-        const cv::Rect2d turned(240 - patch.br().y, patch.x, patch.height, patch.width);
+        const cv::Rect2d turned(240 - patch().br().y, patch().x, patch().height, patch().width);
         QCOMPARE_GT(canvas().grab().toImage().pixelColor(at({190, 70})).red(), 200);
         key(Qt::Key_W);
         click({190, 70});

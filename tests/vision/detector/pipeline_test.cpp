@@ -23,6 +23,8 @@ class PipelineTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase() { model_ = test::arbitraryRecognizer().model; }
+
     void findsADiscAndNotABarAtAnyFrameSize_data() {
         QTest::addColumn<int>("zoom");
         QTest::newRow("as trained") << 1;
@@ -120,7 +122,7 @@ private slots:
 private:
     cv::Vec3b carpet_{40, 120, 60};
     cv::Scalar orange_{250, 110, 20};
-    Model model_ = test::arbitraryRecognizer().model;
+    Model model_;
 };
 
 QTEST_APPLESS_MAIN(PipelineTest)

@@ -42,11 +42,13 @@ std::string keysOf(const Dataset& dataset) {
     return join(keys, " ");
 }
 
-const Labels someLabels{{{"ボール", Shape::Box, {{30.1, 40.7}, {1.0 / 3, 2}}},
-                         {"a \"b\" <c>", Shape::Ellipse, {{-5, 2}, {7, 9}}, true},
-                         {"ボール", Shape::Polygon, {{1, 1}, {5, 1}, {3, 4}}}},
-                        {"ボール", "goal"},
-                        {"goal"}};
+Labels someLabels() {
+    return {{{"ボール", Shape::Box, {{30.1, 40.7}, {1.0 / 3, 2}}},
+             {"a \"b\" <c>", Shape::Ellipse, {{-5, 2}, {7, 9}}, true},
+             {"ボール", Shape::Polygon, {{1, 1}, {5, 1}, {3, 4}}}},
+            {"ボール", "goal"},
+            {"goal"}};
+}
 
 } // namespace
 
@@ -107,7 +109,7 @@ private slots:
         put(scratch / "s/c.mp4", "text");
         const Dataset dataset = openFolder(scratch / "s");
         VERIFY_CONTAINS(regionsOf(dataset, 0), "a.jpg: is not a whole");
-        QCOMPARE(dataset.image(1).size(), imageSize);
+        QCOMPARE(dataset.image(1).size(), imageSize());
         VERIFY_CONTAINS(regionsOf(dataset, 2), "c.mp4: cannot be decoded");
     }
 
@@ -147,8 +149,8 @@ private slots:
         const Example drawn = drawField(Random(0, "drawn unseen", 1));
         QCOMPARE(cv::norm(dataset.image(3), drawn.image), 0);
         QCOMPARE(dataset.example(3).labels, drawn.labels);
-        dataset.annotate(3, someLabels, drawn.image.size());
-        QCOMPARE(dataset.example(3).labels, someLabels);
+        dataset.annotate(3, someLabels(), drawn.image.size());
+        QCOMPARE(dataset.example(3).labels, someLabels());
     }
 
     void annotationsComeBackExactlyAndLeaveTheDataAlone() {
@@ -163,15 +165,15 @@ private slots:
         QVERIFY(!fs::exists(scratch / "kept"));
 
         dataset.addClass("yak");
-        dataset.annotate(0, someLabels, imageSize);
+        dataset.annotate(0, someLabels(), imageSize());
         QCOMPARE(dataset.summary(0).states.at("goal"), LabelState::Empty);
         QVERIFY(!dataset.summary(0).states.contains("zebra"));
         for (int i = 0; i < 5; ++i) {
             Dataset again = openFolder(scratch / "s", scratch / "kept");
             QCOMPARE(join(again.classes(), ","), "zebra,ball,yak,a \"b\" <c>,goal,ボール");
             QCOMPARE(again.classes(), dataset.classes());
-            QCOMPARE(again.example(0).labels, someLabels);
-            again.annotate(0, again.example(0).labels, imageSize);
+            QCOMPARE(again.example(0).labels, someLabels());
+            again.annotate(0, again.example(0).labels, imageSize());
         }
         QCOMPARE(contentsOf(scratch / "s"), before);
     }
@@ -195,8 +197,8 @@ private slots:
         const auto before = contentsOf(scratch / "kept");
         Dataset openedAfter = openFolder(scratch / "s", scratch / "kept");
         VERIFY_CONTAINS(QString::fromStdString(openedAfter.summary(0).problem), cause);
-        VERIFY_CONTAINS(refusal([&] { openedAfter.annotate(0, someLabels, imageSize); }), cause);
-        VERIFY_CONTAINS(refusal([&] { openedBefore.annotate(0, someLabels, imageSize); }), cause);
+        VERIFY_CONTAINS(refusal([&] { openedAfter.annotate(0, someLabels(), imageSize()); }), cause);
+        VERIFY_CONTAINS(refusal([&] { openedBefore.annotate(0, someLabels(), imageSize()); }), cause);
         QCOMPARE(contentsOf(scratch / "kept"), before);
     }
 
@@ -207,8 +209,8 @@ private slots:
         VERIFY_CONTAINS(refusal([&] { dataset.addClass(""); }), "class name");
         VERIFY_CONTAINS(refusal([&] { dataset.addClass("a\nb"); }), "class name");
         const Labels unsound{{{"ball", Shape::Box, {{0, 0}, {NAN, 1}}}}};
-        VERIFY_CONTAINS(refusal([&] { dataset.annotate(0, unsound, imageSize); }), "region 1");
-        VERIFY_CONTAINS(refusal([&] { openFolder(scratch / "s").annotate(0, someLabels, imageSize); }), "project");
+        VERIFY_CONTAINS(refusal([&] { dataset.annotate(0, unsound, imageSize()); }), "region 1");
+        VERIFY_CONTAINS(refusal([&] { openFolder(scratch / "s").annotate(0, someLabels(), imageSize()); }), "project");
         QVERIFY(dataset.classes().empty());
         QVERIFY(!fs::exists(scratch / "kept"));
     }

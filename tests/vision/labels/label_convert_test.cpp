@@ -15,7 +15,7 @@ namespace {
 Dataset annotated(const Scratch& scratch, const std::vector<Region>& regions) {
     putImage(scratch / "s/a.png");
     Dataset dataset = openFolder(scratch / "s", scratch / "kept");
-    dataset.annotate(0, {regions, {"ball"}}, imageSize);
+    dataset.annotate(0, {regions, {"ball"}}, imageSize());
     return dataset;
 }
 
@@ -33,7 +33,7 @@ Labels randomLabels(Random& random, const std::vector<std::string>& classes) {
         Region region{classes[random.below(classes.size() - 1)], static_cast<Shape>(random.below(3))};
         region.points.resize(region.shape == Shape::Polygon ? 3 + random.below(5) : 2);
         for (cv::Point2d& point : region.points) {
-            point = {random.uniform(0, imageSize.width), random.uniform(0, imageSize.height)};
+            point = {random.uniform(0, imageSize().width), random.uniform(0, imageSize().height)};
         }
         labels.regions.push_back(region);
     }
@@ -133,7 +133,7 @@ private slots:
             std::ranges::for_each(classes, [&](const std::string& name) { dataset.addClass(name); });
             std::vector<Labels> truth;
             for (std::size_t i = 0; i < dataset.pictures().size(); ++i) {
-                dataset.annotate(i, truth.emplace_back(randomLabels(random, classes)), imageSize);
+                dataset.annotate(i, truth.emplace_back(randomLabels(random, classes)), imageSize());
             }
             for (int round = 0; round < 16; ++round) {
                 const fs::path out = scratch / std::to_string(round);
@@ -142,7 +142,7 @@ private slots:
                 QCOMPARE(dataset.classes(), classes);
                 QCOMPARE(dataset.pictures().size(), truth.size());
                 for (std::size_t i = 0; i < truth.size(); ++i) {
-                    QCOMPARE_LT(drift(truth[i], dataset.labels(i, imageSize)), 0.001);
+                    QCOMPARE_LT(drift(truth[i], dataset.labels(i, imageSize())), 0.001);
                 }
             }
         }
@@ -153,7 +153,7 @@ private slots:
         putImage(scratch / "s/a.jpg");
         putImage(scratch / "s/unlabelled.png");
         Dataset dataset = annotated(scratch, {{"ball", Shape::Box, {{1, 2}, {3, 4}}}});
-        dataset.annotate(1, {{}, {"ball"}}, imageSize);
+        dataset.annotate(1, {{}, {"ball"}}, imageSize());
         QCOMPARE(convertLabels(dataset, "voc", scratch / "out", {})["unlabelled"].get<int>(), 1);
         const Dataset converted = openFolder(scratch / "out");
         QCOMPARE(converted.pictures().size(), 2U);

@@ -11,7 +11,9 @@
 namespace kestrel::test {
 
 /// The size of the images that `putImage` writes.
-inline const cv::Size imageSize(200, 100);
+inline cv::Size imageSize() {
+    return {200, 100};
+}
 
 inline void put(const std::filesystem::path& file, std::string_view bytes) {
     std::filesystem::create_directories(file.parent_path());
@@ -19,7 +21,7 @@ inline void put(const std::filesystem::path& file, std::string_view bytes) {
 }
 
 /// Black, with a red top left quarter.
-inline std::string encodedImage(const std::string& extension, cv::Size size = imageSize) {
+inline std::string encodedImage(const std::string& extension, cv::Size size = imageSize()) {
     cv::Mat3b image(size, cv::Vec3b());
     image(cv::Rect({}, size / 2)) = cv::Vec3b(0, 0, 255);
     std::vector<std::uint8_t> bytes;
@@ -27,7 +29,7 @@ inline std::string encodedImage(const std::string& extension, cv::Size size = im
     return {bytes.begin(), bytes.end()};
 }
 
-inline void putImage(const std::filesystem::path& file, cv::Size size = imageSize) {
+inline void putImage(const std::filesystem::path& file, cv::Size size = imageSize()) {
     put(file, encodedImage(file.extension().string(), size));
 }
 
@@ -45,7 +47,7 @@ inline std::string vocObject(std::string_view name, std::array<double, 4> box, b
                        name, difficult, box[0], box[1], box[2], box[3]);
 }
 
-inline std::string vocFile(std::string_view objects, cv::Size size = imageSize) {
+inline std::string vocFile(std::string_view objects, cv::Size size = imageSize()) {
     return std::format("<annotation><filename>stale.jpg</filename><path>C:\\old\\stale.jpg</path>\n"
                        "<size><width>{}</width><height>{}</height></size>\n{}</annotation>",
                        size.width, size.height, objects);

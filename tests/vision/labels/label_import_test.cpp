@@ -10,9 +10,13 @@ using Files = std::vector<std::pair<std::string, std::string>>;
 
 namespace {
 
-const std::string yoloBall = "0 0.1 0.3 0.1 0.2\n";
-const std::string vocBall = vocFile(vocObject("ball", {11, 21, 30, 40}));
-const QString ball = "ball box 10,20 30,40";
+constexpr const char* yoloBall = "0 0.1 0.3 0.1 0.2\n";
+
+std::string vocBall() {
+    return vocFile(vocObject("ball", {11, 21, 30, 40}));
+}
+
+constexpr QLatin1StringView ball("ball box 10,20 30,40");
 
 std::string cocoFile(std::string_view name, std::string_view annotation = R"("bbox": [10, 20, 20, 20])") {
     return std::format(R"({{"images": [{{"id": 7, "file_name": "{}", "width": 200, "height": 100}}],
@@ -66,7 +70,7 @@ private slots:
         row("YAML list", {{"data.yaml", "names: [ball, b]"}, {"set/a.txt", yoloBall}}, ball);
         row("YAML map", {{"data.yaml", "names:\n  1: b\n  0: ball"}, {"set/a.txt", yoloBall}}, ball);
         row("nearest names", {{"obj.names", "x"}, {"set/classes.txt", "ball"}, {"set/a.txt", yoloBall}}, ball);
-        row("VOC", {{"set/a.xml", vocBall}}, ball);
+        row("VOC", {{"set/a.xml", vocBall()}}, ball);
         row("VOC whole image", {{"set/a.xml", vocFile(vocObject("b", {1, 1, 200, 100}))}}, "b box 0,0 200,100");
         row("VOC from 0", {{"set/a.xml", vocFile(vocObject("b", {0, 0, 5, 5}))}}, "b box 0,0 5,5");
         row("VOC fractional", {{"set/a.xml", vocFile(vocObject("b", {1.5, 2.25, 9.75, 8}))}}, "b box 0.5,1.25 9.75,8");
@@ -87,14 +91,14 @@ private slots:
         row("LabelMe circle", {{"set/a.json", labelMeFile("circle", "[[20,30],[23,34]]")}}, "ball ellipse 15,25 25,35");
         row("LabelMe polygon", {{"set/a.json", labelMeFile("polygon", "[[1,2],[3,4],[5,0]]")}},
             "ball polygon 1,2 3,4 5,0");
-        row("formats that agree", {names, {"set/a.txt", yoloBall}, {"set/a.xml", vocBall}}, ball);
+        row("formats that agree", {names, {"set/a.txt", yoloBall}, {"set/a.xml", vocBall()}}, ball);
         row("files of other kinds",
-            {{"set/a.json", R"({"title": 1})"}, {"set/b.json", "{"}, {"data.yaml", "x: 1"}, {"set/a.xml", vocBall}},
+            {{"set/a.json", R"({"title": 1})"}, {"set/b.json", "{"}, {"data.yaml", "x: 1"}, {"set/a.xml", vocBall()}},
             ball);
-        QTest::newRow("images and labels")
-            << Files{names, {"images/train/a.png", ""}, {"labels/train/a.txt", yoloBall}} << "images/train" << ball;
-        QTest::newRow("VOC's folders") << Files{{"v/JPEGImages/a.jpg", ""}, {"v/Annotations/a.xml", vocBall}} << "v"
-                                       << ball;
+        QTest::newRow("images and labels") << Files{names, {"images/train/a.png", ""}, {"labels/train/a.txt", yoloBall}}
+                                           << "images/train" << QString(ball);
+        QTest::newRow("VOC's folders") << Files{{"v/JPEGImages/a.jpg", ""}, {"v/Annotations/a.xml", vocBall()}} << "v"
+                                       << QString(ball);
     }
 
     void reads() {
@@ -108,7 +112,7 @@ private slots:
     void namesTheFault_data() {
         addColumns();
         const Files::value_type names{"obj.names", "ball\n"};
-        row("short line", {{"set/a.txt", yoloBall + "\n0 0.1 0.2"}}, "a.txt, line 3: has 3 numbers");
+        row("short line", {{"set/a.txt", std::string(yoloBall) + "\n0 0.1 0.2"}}, "a.txt, line 3: has 3 numbers");
         row("decimal comma", {{"set/a.txt", "0 0,1 0,3 0,1 0,2"}}, "line 1: '0,1' is not a number");
         row("NaN", {{"set/a.txt", "0 nan 0.3 0.1 0.2"}}, "'nan' is not a number");
         row("pixels", {{"set/a.txt", "0 20 30 20 20"}}, "takes fractions");
@@ -117,7 +121,8 @@ private slots:
         row("Latin-1 names", {{"obj.names", "bal\xF3n"}, {"set/a.txt", yoloBall}}, "UTF-8");
         row("gap in YAML", {{"data.yaml", "names: {0: a, 2: b}"}, {"set/a.txt", yoloBall}}, "has no class 1");
         row("two lists", {names, {"classes.txt", "b"}, {"set/a.txt", yoloBall}}, "other classes than obj.names");
-        row("cut XML", {{"set/a.xml", vocBall.substr(0, vocBall.size() - 30)}}, "a.xml, line 3: is not well-formed");
+        row("cut XML", {{"set/a.xml", vocBall().substr(0, vocBall().size() - 30)}},
+            "a.xml, line 3: is not well-formed");
         row("no box", {{"set/a.xml", vocFile("<object><name>b</name></object>")}}, "line 3: this object needs");
         row("no name", {{"set/a.xml", vocFile(vocObject("", {1, 1, 2, 2}))}}, "needs a class name");
         row("cut JSON", {{"set/a.json", "{\n\"shapes\": ["}}, "a.json: parse error at line 2");
@@ -127,7 +132,8 @@ private slots:
         row("cut COCO", {{"set/c.json", cocoFile("a.png").substr(0, 90)}}, "c.json: parse error");
         row("short bbox", {{"set/c.json", cocoFile("a.png", R"("bbox": [1])")}}, "entry 1 of annotations needs");
         row("two COCO files", {{"set/b.json", cocoFile("a.png")}, {"set/c.json", cocoFile("a.png")}}, "keep one");
-        row("formats that differ", {names, {"set/a.txt", ""}, {"set/a.xml", vocBall}}, "a.txt: labels a.png otherwise");
+        row("formats that differ", {names, {"set/a.txt", ""}, {"set/a.xml", vocBall()}},
+            "a.txt: labels a.png otherwise");
         QTest::newRow("two images of a name")
             << Files{{"s/x/a.png", ""}, {"s/y/a.png", ""}, {"s/c.json", cocoFile("a.png")}} << "s"
             << "s/x/a.png or s/y/a.png";
@@ -143,7 +149,7 @@ private slots:
         VERIFY_CONTAINS(QString::fromStdString(dataset.summary(0).problem), expected);
         QVERIFY(dataset.summary(0).states.empty());
         VERIFY_CONTAINS(regionsOf(dataset), expected);
-        VERIFY_CONTAINS(refusal([&] { dataset.annotate(0, {}, imageSize); }), expected);
+        VERIFY_CONTAINS(refusal([&] { dataset.annotate(0, {}, imageSize()); }), expected);
     }
 
     void aFileCountsForEveryClassOfItsSet() {
@@ -155,7 +161,7 @@ private slots:
                            {"s/b.txt", ""},
                            {"s/c.png", ""},
                            {"v/a.png", ""},
-                           {"v/a.xml", vocBall},
+                           {"v/a.xml", vocBall()},
                            {"v/b.png", ""},
                            {"v/b.xml", vocFile(vocObject("arm", {1, 1, 2, 2}))}});
         using States = std::map<std::string, LabelState>;
@@ -196,7 +202,7 @@ private slots:
     void labelsMadeWithoutTheExifOrientationAreRefusedAndKept() {
         const Scratch scratch;
         putTurnedImage(scratch / "s/a.jpg");
-        put(scratch / "s/a.xml", vocBall);
+        put(scratch / "s/a.xml", vocBall());
         Dataset dataset = openFolder(scratch / "s", scratch / "kept");
         VERIFY_CONTAINS(regionsOf(dataset), "EXIF");
         VERIFY_CONTAINS(refusal([&] { dataset.annotate(0, {}, {100, 200}); }), "EXIF");
