@@ -10,7 +10,9 @@
 
 #include <QDockWidget>
 #include <QSettings>
+#include <QTimer>
 #include <QVBoxLayout>
+#include <QWindow>
 
 #include <algorithm>
 #include <ranges>
@@ -96,7 +98,10 @@ QString ProjectWindow::layoutKey() const {
 void ProjectWindow::showEvent(QShowEvent* /*event*/) {
     if (!std::exchange(arranged_, true)) {
         resetLayout();
-        restoreState(QSettings().value(layoutKey()).toByteArray());
+        const auto restore = [this] { restoreState(QSettings().value(layoutKey()).toByteArray()); };
+        // A floating panel does not appear if it is shown before its window is on the screen.
+        const QWindow* handle = window()->windowHandle();
+        handle != nullptr && handle->isExposed() ? restore() : QTimer::singleShot(0, this, restore);
     }
 }
 
