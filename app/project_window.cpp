@@ -10,9 +10,7 @@
 
 #include <QDockWidget>
 #include <QSettings>
-#include <QTimer>
 #include <QVBoxLayout>
-#include <QWindow>
 
 #include <algorithm>
 #include <ranges>
@@ -46,11 +44,15 @@ ProjectWindow::ProjectWindow(const StudyPlugin& plugin, Project project, const s
     } else {
         lower_ = {{{dashboard}, 3}, {side, 1}};
     }
-    connect(workspace_.get(), &Workspace::reveal, this, [](QWidget* panel) {
-        QWidget* dock = panel->parentWidget()->parentWidget();
-        dock->show();
-        dock->raise();
-    });
+    // Queued, so that it comes after the remembered layout.
+    connect(
+        workspace_.get(), &Workspace::reveal, this,
+        [](QWidget* panel) {
+            QWidget* dock = panel->parentWidget()->parentWidget();
+            dock->show();
+            dock->raise();
+        },
+        Qt::QueuedConnection);
 }
 
 void ProjectWindow::rememberLayout() const {
@@ -98,10 +100,9 @@ QString ProjectWindow::layoutKey() const {
 void ProjectWindow::showEvent(QShowEvent* /*event*/) {
     if (!std::exchange(arranged_, true)) {
         resetLayout();
-        const auto restore = [this] { restoreState(QSettings().value(layoutKey()).toByteArray()); };
-        // A floating panel does not appear if it is shown before its window is on the screen.
-        const QWindow* handle = window()->windowHandle();
-        handle != nullptr && handle->isExposed() ? restore() : QTimer::singleShot(0, this, restore);
+        // A floating panel is never drawn if it is restored while its window is being shown.
+        QMetaObject::invokeMethod(
+            this, [this] { restoreState(QSettings().value(layoutKey()).toByteArray()); }, Qt::QueuedConnection);
     }
 }
 
