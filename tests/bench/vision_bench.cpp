@@ -119,10 +119,12 @@ int main(int argc, char** argv) try {
     const QString sample = "robocup-field";
     const QStringList rulesAlone{"--set", "patch_score=false"};
     const QStringList paper{"--set", "preset=paper"};
-    bench.score("drawn", sample, {}, {});
-    bench.score("drawn, rules alone", sample, rulesAlone, {});
-    bench.score("drawn, paper", sample, paper, {});
-    bench.score("drawn, paper, rules alone", sample, paper + rulesAlone, {});
+    // Four times the pictures that the sample shows, so that most were never in view while the defaults were chosen.
+    const QStringList unseen{"--set", "drawn=2000"};
+    bench.score("drawn", sample, {}, unseen);
+    bench.score("drawn, rules alone", sample, rulesAlone, unseen);
+    bench.score("drawn, paper", sample, paper, unseen);
+    bench.score("drawn, paper, rules alone", sample, paper + rulesAlone, unseen);
     if (dataFolder().empty()) {
         std::println("real images skipped: KESTREL_DATA is not set");
         return 0;
