@@ -1,3 +1,4 @@
 add_subdirectory(common)
 add_subdirectory(grasp)
 add_subdirectory(vision)
+add_subdirectory(flight)

@@ -6,6 +6,8 @@
 
 namespace kestrel {
 
+class Settings;
+
 /// The one description of a metric, from which its column in the run and its curve on the dashboard come.
 struct MetricSpec {
     std::string name;
@@ -18,6 +20,8 @@ struct MetricSpec {
     /// A share from 0 to 1, shown as a percentage.
     bool fraction = false;
     bool logScale = false;
+    /// Whether a run with these settings has it. Null if every run has.
+    bool (*applies)(const Settings&) = nullptr;
 };
 
 struct MetricRow {

@@ -33,6 +33,20 @@ inline SettingSpec choice(std::string name, const std::vector<std::string>& choi
             .help = std::move(help)};
 }
 
+/// An optional text.
+inline SettingSpec text(std::string name, std::string help) {
+    return {.name = std::move(name), .type = SettingType::Text, .defaultValue = {}, .help = std::move(help)};
+}
+
+inline SettingSpec names(std::string name, Names value, std::string help) {
+    return {
+        .name = std::move(name), .type = SettingType::Names, .defaultValue = std::move(value), .help = std::move(help)};
+}
+
+inline SettingSpec flag(std::string name, bool value, std::string help) {
+    return {.name = std::move(name), .type = SettingType::Flag, .defaultValue = value, .help = std::move(help)};
+}
+
 inline SettingSpec live(SettingSpec spec) {
     spec.live = true;
     return spec;

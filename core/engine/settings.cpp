@@ -121,6 +121,8 @@ std::optional<SettingValue> valueIn(const YAML::Node& node, SettingType type, co
         return pathsIn(node, base);
     case SettingType::Names:
         return namesIn(node);
+    case SettingType::Text:
+        return node.IsScalar() ? std::optional(Text{node.Scalar()}) : std::nullopt;
     }
     return std::nullopt;
 }
@@ -138,7 +140,8 @@ bool allows(const SettingSpec& spec, const SettingValue& value) {
                    },
                    [&](Color) { return spec.type == SettingType::Color; },
                    [&](const Paths&) { return spec.type == SettingType::Paths; },
-                   [&](const Names&) { return spec.type == SettingType::Names; }},
+                   [&](const Names&) { return spec.type == SettingType::Names; },
+                   [&](const Text&) { return spec.type == SettingType::Text; }},
         value);
 }
 
@@ -170,6 +173,8 @@ std::string SettingSpec::expectation() const {
         return "a path or a list of paths";
     case SettingType::Names:
         return "a text or a [list, of, them]";
+    case SettingType::Text:
+        return "a text";
     }
     return {};
 }
@@ -186,6 +191,11 @@ std::string toYaml(const SettingValue& value) {
                                  },
                                  [](const Paths& paths) { return listOf(paths); },
                                  [](const Names& names) { return listOf(names); },
+                                 [](const Text& any) {
+                                     YAML::Emitter out;
+                                     out << YAML::DoubleQuoted << any.text;
+                                     return std::string(out.c_str());
+                                 },
                                  [](const auto& plain) { return std::format("{}", plain); }},
                       value);
 }

@@ -15,7 +15,7 @@ class Node;
 
 namespace kestrel {
 
-enum class SettingType : std::uint8_t { Flag, Integer, Real, Choice, Range, Color, Paths, Names };
+enum class SettingType : std::uint8_t { Flag, Integer, Real, Choice, Range, Color, Paths, Names, Text };
 
 struct Range {
     double low = 0;
@@ -30,11 +30,18 @@ struct Color {
     bool operator==(const Color&) const = default;
 };
 
+/// Any text, as against the word of a choice.
+struct Text {
+    std::string text;
+    bool operator==(const Text&) const = default;
+};
+
 using Paths = std::vector<std::filesystem::path>;
 using Names = std::vector<std::string>;
 
 /// std::monostate is an optional setting that is not set.
-using SettingValue = std::variant<std::monostate, bool, std::int64_t, double, std::string, Range, Color, Paths, Names>;
+using SettingValue =
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, Range, Color, Paths, Names, Text>;
 
 /// The one description of a setting, from which the form, `--set`, the file's checks and the reference page come.
 struct SettingSpec {

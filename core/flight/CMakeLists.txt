@@ -1,0 +1,5 @@
+add_subdirectory(table)
+add_subdirectory(log)
+add_subdirectory(sim)
+add_subdirectory(model)
+kestrel_library(kestrel_flight PUBLIC kestrel_flight_model kestrel_flight_sim)

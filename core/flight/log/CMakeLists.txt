@@ -1,0 +1,1 @@
+kestrel_library(kestrel_flight_log PUBLIC kestrel_flight_table kestrel_engine Eigen3::Eigen)

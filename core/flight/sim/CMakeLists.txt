@@ -1,0 +1,1 @@
+kestrel_library(kestrel_flight_sim PUBLIC kestrel_flight_log)

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_widgets_flight QT PUBLIC kestrel_widgets kestrel_flight)
