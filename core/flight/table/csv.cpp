@@ -1,0 +1,192 @@
+#include "core/flight/table/csv.h"
+
+#include "core/engine/parallel.h"
+#include "core/flight/table/csv_layout.h"
+#include "core/io/error.h"
+#include "core/io/file.h"
+#include "core/io/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <ranges>
+
+namespace kestrel::flight {
+
+namespace {
+
+using namespace csv;
+
+constexpr std::uintmax_t sizeLimit = 512 * mebibyte;
+constexpr std::size_t cellLimit = 50'000'000;
+constexpr std::size_t rowsPerChunk = 1024;
+
+/// What some rows hold in one column.
+struct Tally {
+    std::size_t numbers = 0;
+    std::size_t words = 0;
+    /// The first cell that could not be read.
+    std::optional<Line> stray;
+};
+
+struct Chunk {
+    std::vector<Tally> tallies;
+    /// The first row with too few or too many cells.
+    std::optional<Line> ragged;
+};
+
+/// Whether the row has a cell for each name, and nothing but empty ones after them.
+bool fits(std::span<const std::string_view> cells, const Layout& layout) {
+    return cells.size() >= layout.names.size() &&
+           std::ranges::all_of(cells.subspan(layout.names.size()), &std::string_view::empty);
+}
+
+/// Whether writing stopped within the last row. `terminated` says that a line break follows it.
+bool endsCutOff(const Layout& layout, bool terminated) {
+    const std::size_t width = layout.names.size();
+    std::vector<std::string_view> cells;
+    std::vector<std::string_view> above;
+    for (const Line& row : layout.rows | std::views::reverse | std::views::drop(1) | std::views::take(100)) {
+        splitCells(row.text, layout.separator, cells);
+        above.push_back(cells.size() < width ? "" : cells[width - 1]);
+    }
+    splitCells(layout.rows.back().text, layout.separator, cells);
+    if (above.empty() || cells.size() < width) {
+        return !above.empty();
+    }
+    const auto isNumber = [&](std::string_view cell) {
+        return std::isfinite(readCell(cell, layout.decimalMark).value_or(NAN));
+    };
+    if (terminated || cells.size() > width || !std::ranges::all_of(above, isNumber)) {
+        return false;
+    }
+    const std::string_view last = cells.back();
+    if (last.empty() || last == "-" || !readCell(last, layout.decimalMark)) {
+        return true;
+    }
+    // A column that pads its decimals with zeros shows when its last number lacks some.
+    const auto decimals = [&](std::string_view cell) {
+        return cell.size() - std::min(cell.find(layout.decimalMark), cell.size());
+    };
+    const std::size_t usual = decimals(above.front());
+    return isNumber(last) && usual > 2 && decimals(last) < usual &&
+           std::ranges::all_of(
+               above, [&](auto cell) { return decimals(cell) == usual; }) &&
+           std::ranges::any_of(above, [](auto cell) { return cell.ends_with('0'); });
+}
+
+Chunk readChunk(const Layout& layout, std::size_t first, std::vector<Column>& columns) {
+    Chunk chunk{std::vector<Tally>(columns.size()), std::nullopt};
+    std::vector<std::string_view> cells;
+    for (std::size_t row = first; row < std::min(first + rowsPerChunk, layout.rows.size()); ++row) {
+        const Line& line = layout.rows[row];
+        splitCells(line.text, layout.separator, cells);
+        if (!fits(cells, layout)) {
+            chunk.ragged = line;
+            break;
+        }
+        for (auto [cell, column, tally] : std::views::zip(cells, columns, chunk.tallies)) {
+            if (const auto number = readCell(cell, layout.decimalMark)) {
+                column.values[row] = *number;
+                tally.numbers += std::isnan(*number) ? 0 : 1;
+            } else {
+                ++(readCell(cell) ? tally.numbers : tally.words);
+                tally.stray = tally.stray.value_or(Line{cell, line.number});
+            }
+        }
+    }
+    return chunk;
+}
+
+[[noreturn]] void refuseRagged(const Line& row, const Layout& layout, const std::filesystem::path& file) {
+    std::vector<std::string_view> cells;
+    splitCells(row.text, layout.separator, cells);
+    const bool commas = layout.separator == ',' && cells.size() > layout.names.size();
+    throw InputError(file, row.number,
+                     std::format("has {} cells, but the header on line {} names {} columns{}", cells.size(),
+                                 layout.headerLine, layout.names.size(),
+                                 commas ? "; a comma within a cell needs quotes around that cell" : ""));
+}
+
+[[noreturn]] void refuseStray(const Line& cell, const std::string& column, const Layout& layout,
+                              const std::filesystem::path& file) {
+    const std::string cause = readCell(cell.text)
+                                  ? std::format("has another decimal mark than the '{}' on line {}; use one throughout",
+                                                layout.decimalMark, layout.decimalMarkLine)
+                                  : "is not a number; correct it, or leave the cell empty";
+    throw InputError(file, cell.number, std::format("'{:.40}' in column '{:.60}' {}", cell.text, column, cause));
+}
+
+Tally totalOf(std::span<const Chunk> chunks, std::size_t column) {
+    Tally total;
+    for (const Chunk& chunk : chunks) {
+        const Tally& tally = chunk.tallies[column];
+        total = {total.numbers + tally.numbers, total.words + tally.words, total.stray ? total.stray : tally.stray};
+    }
+    return total;
+}
+
+Topic readRows(const Layout& layout, const std::filesystem::path& file, std::vector<std::string>& remarks) {
+    if (layout.rows.size() * layout.names.size() > cellLimit) {
+        throw InputError(file,
+                         std::format("has more than the limit of {} cells; split it, or leave out columns", cellLimit));
+    }
+    std::vector<Column> columns(layout.names.size());
+    parallelFor(columns.size(), [&](std::size_t index) {
+        columns[index] = {layout.names[index], std::vector<double>(layout.rows.size())};
+    });
+    std::vector<Chunk> chunks((layout.rows.size() + rowsPerChunk - 1) / rowsPerChunk);
+    parallelFor(chunks.size(),
+                [&](std::size_t index) { chunks[index] = readChunk(layout, index * rowsPerChunk, columns); });
+    for (const Chunk& chunk : chunks) {
+        if (chunk.ragged) {
+            refuseRagged(*chunk.ragged, layout, file);
+        }
+    }
+
+    Topic topic;
+    std::vector<std::string> text;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        const Tally total = totalOf(chunks, index);
+        if (total.words > total.numbers) {
+            text.push_back(std::format("'{:.60}' (line {}: '{:.40}')", columns[index].name, total.stray->number,
+                                       total.stray->text));
+        } else if (total.stray) {
+            refuseStray(*total.stray, columns[index].name, layout, file);
+        } else {
+            topic.columns.push_back(std::move(columns[index]));
+        }
+    }
+    if (topic.columns.empty()) {
+        throw InputError(file, layout.headerLine, "no column under this header holds numbers");
+    }
+    if (!text.empty()) {
+        remarks.push_back(std::format("Columns of text are left out: {}.", join(text, ", ")));
+    }
+    topic.lines = layout.rows | std::views::transform(&Line::number) | std::ranges::to<std::vector>();
+    return topic;
+}
+
+} // namespace
+
+LogTable readCsv(const std::filesystem::path& file) {
+    std::string text = readText(file, sizeLimit);
+    // A power cut leaves zeros after the last write, and DOS programs end a file with Ctrl+Z.
+    text.resize(text.find_last_not_of(std::string_view("\0\x1A", 2)) + 1);
+    if (std::string_view(text).substr(0, 256).contains('\0')) {
+        throw InputError(file, "is not UTF-8 text; save it as CSV in UTF-8");
+    }
+    Layout layout = findLayout(splitLines(text, file), file);
+
+    LogTable table{file, LogKind::Csv, {}};
+    const std::string_view lastRow = layout.rows.back().text;
+    if (endsCutOff(layout, std::to_address(lastRow.end()) != std::to_address(text.end()))) {
+        table.remarks.push_back(
+            std::format("The last line, {}, is cut off and is left out.", layout.rows.back().number));
+        layout.rows.pop_back();
+    }
+    table.topics.push_back(readRows(layout, file, table.remarks));
+    return table;
+}
+
+} // namespace kestrel::flight
