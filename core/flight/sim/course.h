@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 
+#include <algorithm>
 #include <vector>
 
 namespace kestrel::flight {
@@ -23,12 +24,15 @@ struct Course {
     std::string name;
     double period = 0.02;
     std::vector<SetPoint> points{SetPoint{}};
+
+    [[nodiscard]] const SetPoint& at(std::size_t step) const { return points[std::min(step, points.size() - 1)]; }
 };
 
 /// The `course.*` settings.
 std::vector<SettingSpec> describeCourseSettings();
 
-/// The manoeuvres that the settings name. Throws InputError.
+/// The manoeuvres that the settings name. From each set point to the next, position or heading advances. Throws
+/// InputError.
 std::vector<Course> coursesOf(const Settings& settings, double period);
 
 } // namespace kestrel::flight

@@ -18,8 +18,10 @@ public:
     [[nodiscard]] virtual const State& state() const = 0;
     /// The state as the sensors give it. The same until the next step.
     [[nodiscard]] virtual const State& measured() const = 0;
+    /// A crashed helicopter stays as it is.
     [[nodiscard]] virtual bool crashed() const = 0;
 
+    /// The controls are stick positions, and are clipped to [-1, 1]. NaN crashes it.
     virtual void step(const Controls& controls) = 0;
     /// A sudden change of velocity, in the world frame.
     virtual void push(const Eigen::Vector3d& velocity) = 0;
@@ -32,8 +34,19 @@ public:
     virtual Controls steer(const State& measured, const SetPoint& wanted) = 0;
 };
 
+/// What holds a helicopter at rest in still air.
+struct Trim {
+    Controls controls = Controls::Zero();
+    /// To the right, against the tail rotor's push. There is no pitch.
+    double roll = 0;
+};
+
+enum class SimulatorType : std::uint8_t { R50, Benchmark };
+
 /// The `simulator.*` settings.
 std::vector<SettingSpec> describeSimulatorSettings();
+
+SimulatorType simulatorType(const Settings& settings);
 
 /// The helicopter that the settings name, at the origin and facing north. `seed` is the project's, and decides how a
 /// varied helicopter differs; `noise` gives its gusts and sensor noise.
@@ -42,7 +55,8 @@ std::unique_ptr<Simulator> makeSimulator(const Settings& settings, std::uint64_t
 /// The simulated pilot of that helicopter.
 std::unique_ptr<Pilot> makePilot(const Settings& settings, Random noise);
 
-/// The logs of a project that has no data of its own.
+/// The logs of a project that has no data of its own: whole flights without a crash. Throws InputError if the gusts
+/// or the sensor noise are too strong for the pilot.
 std::vector<Flight> recordFlights(const Settings& settings, std::uint64_t seed);
 
 } // namespace kestrel::flight
