@@ -1,9 +1,7 @@
-#include "core/flight/table/csv.h"
-
 #include "core/engine/parallel.h"
 #include "core/flight/table/csv_layout.h"
+#include "core/flight/table/readers.h"
 #include "core/io/error.h"
-#include "core/io/file.h"
 #include "core/io/text.h"
 
 #include <algorithm>
@@ -17,8 +15,6 @@ namespace {
 
 using namespace csv;
 
-constexpr std::uintmax_t sizeLimit = 512 * mebibyte;
-constexpr std::size_t cellLimit = 50'000'000;
 constexpr std::size_t rowsPerChunk = 1024;
 
 /// What some rows hold in one column.
@@ -127,9 +123,9 @@ Tally totalOf(std::span<const Chunk> chunks, std::size_t column) {
 }
 
 Topic readRows(const Layout& layout, const std::filesystem::path& file, std::vector<std::string>& remarks) {
-    if (layout.rows.size() * layout.names.size() > cellLimit) {
-        throw InputError(file,
-                         std::format("has more than the limit of {} cells; split it, or leave out columns", cellLimit));
+    if (layout.rows.size() * layout.names.size() > logNumberLimit) {
+        throw InputError(
+            file, std::format("has more than the limit of {} cells; split it, or leave out columns", logNumberLimit));
     }
     std::vector<Column> columns(layout.names.size());
     parallelFor(columns.size(), [&](std::size_t index) {
@@ -170,7 +166,7 @@ Topic readRows(const Layout& layout, const std::filesystem::path& file, std::vec
 } // namespace
 
 LogTable readCsv(const std::filesystem::path& file) {
-    std::string text = readText(file, sizeLimit);
+    std::string text = readText(file, logSizeLimit);
     // A power cut leaves zeros after the last write, and DOS programs end a file with Ctrl+Z.
     text.resize(text.find_last_not_of(std::string_view("\0\x1A", 2)) + 1);
     if (std::string_view(text).substr(0, 256).contains('\0')) {

@@ -69,8 +69,8 @@ Census censusOf(const Cells& cells) {
     bool onlyOnes = true;
     for (const std::string_view cell : cells) {
         const auto number = readCell(cell);
-        if (!number) {
-            ++census.words;
+        if (!number || cell == "-") {
+            census.words += number ? 0 : 1;
             units += isUnit(cell) ? 1 : 0;
         } else if (!std::isnan(*number)) {
             ++census.numbers;
@@ -187,7 +187,8 @@ void findDecimalMark(Layout& layout, const std::filesystem::path& file) {
                 return;
             }
             // Only where semicolons separate the cells is a point likely to set off thousands.
-            if (withPoint && !doubtful && (cell.contains(',') || (cell.contains('.') && layout.separator == ';'))) {
+            if (withPoint != withComma && !doubtful &&
+                (cell.contains(',') || (cell.contains('.') && layout.separator == ';'))) {
                 doubtful = {cell, row.number};
             }
         }

@@ -194,7 +194,9 @@ void splitCells(std::string_view line, char separator, std::vector<std::string_v
 }
 
 std::optional<double> readCell(std::string_view cell, char decimalMark) {
-    auto number = decimalMark == '.' ? parseNumber<double>(cell) : std::nullopt;
+    // A spreadsheet with decimal commas may leave 1.5e-06 as it found it, and no thousands mark has an exponent.
+    const bool plain = decimalMark == '.' || cell.contains('e') || cell.contains('E');
+    auto number = plain ? parseNumber<double>(cell) : std::nullopt;
     number = number ? number : readTypeset(cell, decimalMark);
     if (number) {
         return std::isfinite(*number) ? *number : missing;

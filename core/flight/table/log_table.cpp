@@ -1,6 +1,6 @@
 #include "core/flight/table/log_table.h"
 
-#include "core/flight/table/csv.h"
+#include "core/flight/table/readers.h"
 #include "core/io/text.h"
 
 namespace kestrel::flight {
@@ -11,7 +11,7 @@ bool isLogFile(const std::filesystem::path& file) {
 }
 
 LogTable readLogTable(const std::filesystem::path& file) {
-    return readCsv(file);
+    return lowerCase(file.extension().string()) == ".ulg" ? readUlog(file) : readCsv(file);
 }
 
 } // namespace kestrel::flight

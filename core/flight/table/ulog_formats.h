@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kestrel::flight::ulog {
+
+/// The little-endian number at `bytes`, which need not be aligned.
+template <class Number>
+Number load(const char* bytes) {
+    Number number{};
+    std::memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
+/// One number in a data message.
+struct Field {
+    /// Such as `q[0]` or `esc[1].rpm`.
+    std::string name;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+    double (*read)(const char*) = nullptr;
+};
+
+/// A message type, with its arrays and nested types spelt out.
+struct Record {
+    /// Without padding and text.
+    std::vector<Field> fields;
+    std::size_t size = 0;
+    /// A writer may leave out the padding at the end.
+    std::size_t unpaddedSize = 0;
+};
+
+/// The message types that a log defines.
+class Formats {
+public:
+    /// Takes `name:type field;type[length] field;`. The text must outlive this object.
+    void define(std::string_view definition);
+
+    /// Null if the type, or one within it, is undefined, malformed, circular or too large for a message.
+    const Record* find(std::string_view name) { return find(name, 0); }
+
+private:
+    const Record* find(std::string_view name, int depth);
+    bool append(Record& record, std::string_view declaration, int depth);
+
+    std::map<std::string_view, std::string_view> definitions_;
+    std::map<std::string_view, std::optional<Record>> records_;
+    /// Bounds the memory that nested arrays can claim.
+    std::size_t fieldsLeft_ = 200'000;
+};
+
+} // namespace kestrel::flight::ulog
