@@ -9,7 +9,12 @@ namespace kestrel::flight::r50 {
 /// How far a pilot moves each stick. Forward, right and down are level, and turn with the heading.
 struct PilotGains {
     /// For what is seen, less what is wanted: position, velocity, roll, pitch and heading, and body rates.
-    Eigen::Matrix<double, 4, 12> feedback;
+    using Feedback = Eigen::Matrix<double, 4, 12>;
+
+    /// Close to a set point that stands still.
+    Feedback hover;
+    /// Otherwise. The hover gains are so high that a large error or a pirouette can set the pilot oscillating.
+    Feedback maneuver;
     /// For what the course asks: velocity, acceleration and turn rate.
     Eigen::Matrix<double, 4, 7> feedforward;
 };

@@ -33,27 +33,22 @@ std::optional<Flight> record(Simulator& simulator, std::size_t rows, const Steer
 
 std::optional<Flight> recordR50(Simulator& simulator, std::size_t rows, Random random) {
     const TestCard card = drawTestCard(rows, r50::period, Random(random.bits(), "test card"));
-    r50::HumanPilot pilot(random);
+    // A pilot who fought the sweeps as hard as the gusts of a hover would oscillate.
+    r50::PilotGains gains = r50::tunedGains();
+    gains.hover = gains.maneuver;
+    r50::HumanPilot pilot(random, gains);
     return record(simulator, rows, [&](std::size_t row) -> Controls {
         return pilot.steer(simulator.measured(), card.course.at(row)) + card.inputs[row];
     });
 }
 
-/// The rate that each stick gives when held, and the collective's acceleration.
-Controls authorityOf(const benchmark::Parameters& parameters) {
-    Controls authority = parameters.gain;
-    authority.head<3>().array() /= parameters.rateDrag.array();
-    return authority;
-}
-
-/// The baseline controller with noise, and then each stick scaled by its `throws`.
-std::optional<Flight> recordBenchmark(Simulator& simulator, std::size_t rows, const Controls& throws, Random random) {
+std::optional<Flight> recordBenchmark(Simulator& simulator, std::size_t rows, Random random) {
     return record(simulator, rows, [&](std::size_t) -> Controls {
         Controls noise(0.05, 0.05, 0.02, 0.03);
         for (double& part : noise) {
             part *= random.normal();
         }
-        return throws.cwiseProduct(benchmark::baseline(simulator.measured()) + noise);
+        return benchmark::baseline(simulator.measured()) + noise;
     });
 }
 
@@ -63,18 +58,12 @@ Number valueOr(const Settings& settings, std::string_view name, Number otherwise
     return value != nullptr ? *value : otherwise;
 }
 
-std::optional<Flight> attemptFlight(const Settings& settings, std::uint64_t seed, int attempt, Random random) {
+std::optional<Flight> attemptFlight(const Settings& settings, std::uint64_t seed, Random random) {
     const bool isBenchmark = simulatorType(settings) == SimulatorType::Benchmark;
     const auto simulator = makeSimulator(settings, seed, Random(random.bits(), "simulator"));
     const double seconds = valueOr(settings, "simulator.duration", isBenchmark ? 600.0 : 60.0);
     const auto rows = static_cast<std::size_t>(std::lround(seconds / simulator->period()));
-    if (!isBenchmark) {
-        return recordR50(*simulator, rows, random);
-    }
-    // The baseline cannot hold every varied helicopter. After a crash its sticks are scaled, as on a transmitter, so
-    // that this one answers and trims as the competition's does.
-    const Controls matched = authorityOf({}).cwiseQuotient(authorityOf(benchmark::parametersOf(settings, seed)));
-    return recordBenchmark(*simulator, rows, attempt == 0 ? Controls(Controls::Ones()) : matched, random);
+    return isBenchmark ? recordBenchmark(*simulator, rows, random) : recordR50(*simulator, rows, random);
 }
 
 } // namespace
@@ -87,7 +76,7 @@ std::vector<Flight> recordFlights(const Settings& settings, std::uint64_t seed) 
         std::optional<Flight> flight;
         for (int attempt = 0; attempt < attempts && !flight; ++attempt) {
             const auto index = static_cast<std::uint64_t>(number * attempts + attempt);
-            flight = attemptFlight(settings, seed, attempt, Random(seed, "recorded flight", index));
+            flight = attemptFlight(settings, seed, Random(seed, "recorded flight", index));
         }
         if (!flight) {
             throw InputError(std::format("the simulated pilot crashed in all {} attempts at flight {}; lower "

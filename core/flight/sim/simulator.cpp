@@ -11,7 +11,7 @@ std::vector<SettingSpec> describeSimulatorSettings() {
     return {choice("simulator.type", {"r50", "benchmark"},
                    "The helicopter that records the logs of a project without data: an R-50 class one at 50 Hz, or "
                    "that of the hover benchmark at 10 Hz."),
-            real("simulator.gusts", 1.0, {0, 5}, "", "The strength of the gusts, where 1 is the hover benchmark's."),
+            real("simulator.gusts", 1.0, {0, 10}, "", "The strength of the gusts, where 1 is the hover benchmark's."),
             real("simulator.sensor_noise", 1.0, {0, 10}, "",
                  "The R-50's sensor noise, where 1 is 2 cm, 2 cm/s, 0.2° and 0.01 rad/s. The benchmark has none."),
             real("simulator.variation", 0.0, {0, 0.5}, "",

@@ -74,7 +74,7 @@ void addInput(std::vector<Controls>& inputs, int stick, double seconds, double p
 
 /// A sweep, and then two doublets of opposite sign.
 void addInputs(std::vector<Controls>& inputs, int stick, double period, Random& random) {
-    const double size = Controls(0.2, 0.2, 0.15, 0.12)[stick] * (random.chance(0.5) ? 1 : -1);
+    const double size = Controls(0.12, 0.12, 0.12, 0.1)[stick] * (random.chance(0.5) ? 1 : -1);
     const double growth = std::log(highestHertz / lowestHertz) / sweepSeconds;
     addInput(inputs, stick, sweepSeconds, period, [&](double time) {
         // A slow input carries the helicopter far, so the sweep begins at half its size.
