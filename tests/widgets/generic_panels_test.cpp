@@ -17,9 +17,18 @@ using namespace kestrel;
 
 namespace {
 
-Project projectIn(const test::Scratch& scratch) {
+Project projectIn(const test::Scratch& scratch, const StudyInfo* study = test::onlyWalkStudy().front()) {
     writeAtomically(scratch / "project.yaml", "format: 1\nstudy: walk\n");
-    return loadProject(scratch / "", test::onlyWalkStudy());
+    return loadProject(scratch / "", std::array{study});
+}
+
+/// The walk with a text setting, and with a metric that only walking backwards has.
+StudyInfo extendedWalk() {
+    StudyInfo study = *test::onlyWalkStudy().front();
+    study.settings.push_back(
+        {.name = "log.columns.x", .type = SettingType::Text, .defaultValue = {}, .help = "Header."});
+    study.metrics.front().applies = [](const Settings& settings) { return settings.get<bool>("walk.backwards"); };
+    return study;
 }
 
 void type(const QWidget& form, const QString& setting, const QString& text) {
@@ -56,6 +65,44 @@ private slots:
         QTRY_COMPARE(session.status().state, RunState::Idle);
         type(form, "seed", "4");
         VERIFY_CONTAINS(note->text(), "New Run");
+    }
+
+    void theFormKeepsTextAsTypedAndFindsSettings() {
+        const test::Scratch scratch;
+        const StudyInfo study = extendedWalk();
+        Session session(projectIn(scratch, &study), {});
+        SettingsForm form(session);
+        form.show();
+        const auto stored = [&] {
+            return loadProject(scratch / "", std::array{&study}).settings.value("log.columns.x");
+        };
+        auto* header = form.findChild<QLineEdit*>("log.columns.x");
+        for (const char* text : {"pos: [m] #1", "null", "\"q\" \\n"}) {
+            type(form, "log.columns.x", text);
+            QVERIFY2(stored() == SettingValue(Text{text}), text);
+            QCOMPARE(header->text(), text);
+        }
+        type(form, "log.columns.x", " ");
+        QVERIFY(stored() == SettingValue());
+
+        type(form, "filter", "header");
+        QVERIFY(header->isVisible());
+        QVERIFY(!form.findChild<QLineEdit*>("steps")->isVisible());
+    }
+
+    void theDashboardHasTheMetricsThatApplyToTheRun() {
+        const test::Scratch scratch;
+        const StudyInfo study = extendedWalk();
+        Session session(projectIn(scratch, &study), {});
+        Dashboard dashboard(session, Qt::Horizontal);
+        dashboard.show();
+        session.runner().train();
+        QTRY_COMPARE(session.status().state, RunState::Finished);
+        session.change("walk.backwards", true);
+        QTRY_COMPARE(dashboard.findChild<Plot*>()->pointCount(1), 20);
+        QCOMPARE(dashboard.findChild<Plot*>()->accessibleName(), "Rate (strides/s)");
+        session.newRun();
+        QTRY_VERIFY(dashboard.findChild<QLabel*>("place") != nullptr);
     }
 
     void theDashboardFollowsTheRunAndExports() {

@@ -20,6 +20,17 @@ QRgb viridis(double position) {
     return qRgb(bgr[2], bgr[1], bgr[0]);
 }
 
+QRgb diverging(double position, bool dark) {
+    const auto size = static_cast<float>(std::min(std::abs(position), 1.0));
+    const cv::Vec3f middle(dark ? 21 : 95, 0, 0);
+    const cv::Vec3f end = position < 0 ? cv::Vec3f(dark ? 70 : 42, dark ? -6 : 6, dark ? -42 : -48)
+                                       : cv::Vec3f(dark ? 70 : 42, dark ? 34 : 54, 42);
+    cv::Mat3f color(1, 1, middle + size * (end - middle));
+    cv::cvtColor(color, color, cv::COLOR_Lab2RGB);
+    const cv::Vec3b rgb = 255 * color(0, 0);
+    return qRgb(rgb[0], rgb[1], rgb[2]);
+}
+
 ColorBar::ColorBar(QWidget* parent) : QWidget(parent) {
     setMinimumWidth(150);
     setFixedHeight(fontMetrics().height() + 6);

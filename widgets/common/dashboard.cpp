@@ -7,6 +7,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QScrollArea>
 
 #include <algorithm>
 #include <cmath>
@@ -15,23 +16,60 @@
 namespace kestrel {
 
 Dashboard::Dashboard(Session& session, Qt::Orientation orientation, QWidget* parent)
-    : QWidget(parent), session_(session) {
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
+    : QWidget(parent), session_(session), orientation_(orientation), scroll_(new QScrollArea) {
+    scroll_->setWidgetResizable(true);
+    scroll_->setFrameShape(QFrame::NoFrame);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(scroll_);
+
+    pacer_.setSingleShot(true);
+    connect(&pacer_, &QTimer::timeout, this, &Dashboard::refresh);
+    connect(&session, &Session::runReplaced, this, &Dashboard::restart);
+    connect(&session, &Session::changed, this, [this] {
+        // Drawing takes time from training, so at full speed it is done less often.
+        if (!pacer_.isActive() || !session_.atFullSpeed()) {
+            pacer_.start(session_.atFullSpeed() ? 700 : 0);
+        }
+    });
+    arrange();
+}
+
+void Dashboard::arrange() {
+    const auto model = session_.runner().model();
+    const Settings& settings = model ? model->settings : session_.project().settings;
+    const std::vector<MetricSpec>& metrics = session_.study().metrics;
+    std::vector<std::size_t> shown;
+    for (std::size_t i = 0; i <= metrics.size(); ++i) {
+        if (i == metrics.size() || metrics[i].applies == nullptr || metrics[i].applies(settings)) {
+            shown.push_back(i);
+        }
+    }
+    if (!std::ranges::equal(shown, traces_, {}, {}, &Trace::metric)) {
+        traces_.clear();
+        addPlots(shown);
+        restart();
+    }
+}
+
+void Dashboard::addPlots(const std::vector<std::size_t>& shown) {
+    auto* page = new QWidget;
+    page->setBackgroundRole(QPalette::Base);
     auto* plots =
-        new QBoxLayout(orientation == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom, this);
+        new QBoxLayout(orientation_ == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom, page);
     plots->setContentsMargins(2, 4, 2, 0);
     plots->setSpacing(0);
 
-    const std::string& steps = session.study().stepName;
-    std::vector<MetricSpec> metrics = session.study().metrics;
+    const std::string& steps = session_.study().stepName;
+    std::vector<MetricSpec> metrics = session_.study().metrics;
     metrics.push_back({.name = "rate", .label = "Rate", .plot = "Rate", .unit = steps + "/s", .window = 50});
     struct Column {
         Plot* plot = nullptr;
         QHBoxLayout* figures = nullptr;
     };
     std::map<std::string, Column> columns;
-    for (const MetricSpec& metric : metrics) {
+    for (const std::size_t index : shown) {
+        const MetricSpec& metric = metrics[index];
         const QString unit = metric.fraction ? "%" : qs(metric.unit);
         Column& column = columns[metric.plot];
         if (column.plot == nullptr) {
@@ -58,28 +96,23 @@ Dashboard::Dashboard(Session& session, Qt::Orientation orientation, QWidget* par
         figure->setFont(bold);
         column.figures->addWidget(figure);
 
-        const bool alone = std::ranges::count(metrics, metric.plot, &MetricSpec::plot) == 1;
+        const bool alone =
+            std::ranges::count(shown, metric.plot, [&](std::size_t other) { return metrics[other].plot; }) == 1;
         const bool rate = &metric == &metrics.back();
-        Trace trace{
-            column.plot, figure, metric.window, metric.fraction ? 100.0 : 1.0, metric.fraction ? "%" : rate ? "/s" : "",
-            rate};
+        Trace trace{index,
+                    column.plot,
+                    figure,
+                    metric.window,
+                    metric.fraction ? 100.0 : 1.0,
+                    metric.fraction ? "%" : rate ? "/s" : "",
+                    rate};
         const bool both = alone && metric.window > 1;
         trace.raw = column.plot->addCurve(both ? "raw" : qs(metric.label) + ", raw", color, Plot::Style::Dots, both);
         trace.smoothed = column.plot->addCurve(both ? QString("last %1").arg(metric.window) : qs(metric.label), color,
                                                Plot::Style::Line);
         traces_.push_back(trace);
     }
-
-    pacer_.setSingleShot(true);
-    connect(&pacer_, &QTimer::timeout, this, &Dashboard::refresh);
-    connect(&session, &Session::runReplaced, this, &Dashboard::restart);
-    connect(&session, &Session::changed, this, [this] {
-        // Drawing takes time from training, so at full speed it is done less often.
-        if (!pacer_.isActive() || !session_.atFullSpeed()) {
-            pacer_.start(session_.atFullSpeed() ? 700 : 0);
-        }
-    });
-    restart();
+    scroll_->setWidget(page);
 }
 
 void Dashboard::showEvent(QShowEvent* /*event*/) {
@@ -100,6 +133,7 @@ void Dashboard::refresh() {
     if (!isVisible()) {
         return;
     }
+    arrange();
     const RunStatus status = session_.runner().status();
     if (std::exchange(history_, status.history) != status.history) {
         restart();
@@ -112,8 +146,8 @@ void Dashboard::refresh() {
         for (std::size_t i = 0; i < traces_.size(); ++i) {
             Trace& trace = traces_[i];
             const auto shown = [&](double value) { return trace.inverted ? 1 / value : trace.factor * value; };
-            trace.plot->append(trace.raw, static_cast<double>(row.step), shown(row.values[i]));
-            if (const double mean = shown(trace.mean.add(row.values[i])); std::isfinite(mean)) {
+            trace.plot->append(trace.raw, static_cast<double>(row.step), shown(row.values[trace.metric]));
+            if (const double mean = shown(trace.mean.add(row.values[trace.metric])); std::isfinite(mean)) {
                 trace.plot->append(trace.smoothed, static_cast<double>(row.step), mean);
                 latest[i] = mean;
             }
@@ -122,7 +156,8 @@ void Dashboard::refresh() {
     for (std::size_t i = 0; i < traces_.size(); ++i) {
         const Trace& trace = traces_[i];
         if (std::isfinite(latest[i])) {
-            const int decimals = std::abs(latest[i]) >= 10 || trace.factor > 1 ? 0 : 2;
+            const double size = std::abs(latest[i]);
+            const int decimals = size >= 10 || trace.factor > 1 ? 0 : size >= 0.1 ? 2 : 4;
             trace.figure->setText(trace.figure->accessibleName() + " " + QString::number(latest[i], 'f', decimals) +
                                   trace.suffix);
         }

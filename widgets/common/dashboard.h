@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QLabel;
+class QScrollArea;
 
 namespace kestrel {
 
@@ -25,6 +26,8 @@ protected:
 
 private:
     struct Trace {
+        /// Its place among the study's metrics, after which comes the rate.
+        std::size_t metric;
         Plot* plot;
         QLabel* figure;
         int window;
@@ -36,10 +39,15 @@ private:
         int smoothed = 0;
         MovingMean mean{window};
     };
+    /// Has plots for the metrics that apply to the run.
+    void arrange();
+    void addPlots(const std::vector<std::size_t>& shown);
     void refresh();
     void restart();
 
     Session& session_;
+    Qt::Orientation orientation_;
+    QScrollArea* scroll_;
     std::vector<Trace> traces_;
     QTimer pacer_;
     std::size_t rows_ = 0;

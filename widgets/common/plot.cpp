@@ -1,122 +1,107 @@
 #include "widgets/common/plot.h"
 
 #include "core/io/file.h"
-#include "widgets/common/qt_text.h"
+#include "widgets/common/figure_export.h"
+#include "widgets/common/plot_canvas.h"
 
-#include <QFileDialog>
 #include <QMenu>
-#include <QMessageBox>
-#include <QToolTip>
+#include <QMouseEvent>
 #include <QVBoxLayout>
-#include <qcustomplot.h>
 
+#include <algorithm>
+#include <cmath>
 #include <format>
+#include <utility>
 
 namespace kestrel {
 
-namespace {
-
-std::string csvText(const QString& text) {
-    return "\"" + QString(text).replace('"', "\"\"").toStdString() + "\"";
-}
-
-} // namespace
-
-Plot::Plot(const QString& xLabel, const QString& yLabel, QWidget* parent) : QWidget(parent), plot_(new QCustomPlot) {
+Plot::Plot(const QString& xLabel, const QString& yLabel, QWidget* parent)
+    : QWidget(parent), canvas_(new PlotCanvas(this)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(plot_);
+    layout->addWidget(canvas_);
     setMinimumSize(130, 120);
-    setAccessibleName(yLabel);
-
-    QFont small = font();
-    small.setPointSizeF(font().pointSizeF() * 0.85);
-    plot_->xAxis->setLabel(xLabel);
-    plot_->yAxis->setLabel(yLabel);
-    for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-        axis->setLabelFont(small);
-        axis->setTickLabelFont(small);
-        axis->setLabelPadding(1);
-        axis->setTickLabelPadding(3);
-        axis->setSubTicks(false);
-        axis->setPadding(3);
-    }
-    plot_->setLocale(QLocale::c());
-    plot_->xAxis->ticker()->setTickCount(3);
-    plot_->axisRect()->setMinimumMargins({0, 6, 14, 0});
-    plot_->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-
-    // The legend has a row of its own, where it hides no data.
-    QCPLegend* legend = plot_->legend;
-    legend->setVisible(true);
-    legend->setFont(small);
-    legend->setBorderPen(Qt::NoPen);
-    legend->setBrush(Qt::NoBrush);
-    legend->setIconSize(12, 8);
-    legend->setIconTextPadding(3);
-    legend->setColumnSpacing(6);
-    legend->setMargins({8, 3, 2, 0});
-    legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
-    plot_->plotLayout()->insertRow(0);
-    plot_->plotLayout()->addElement(0, 0, legend);
-    plot_->plotLayout()->setRowStretchFactor(0, 0.001);
-    plot_->plotLayout()->setRowSpacing(0);
-
-    connect(plot_, &QCustomPlot::mouseWheel, this, [this] { zoomed_ = true; });
-    connect(plot_, &QCustomPlot::mouseDoubleClick, this, &Plot::resetZoom);
-    connect(plot_, &QCustomPlot::mouseMove, this, [this](const QMouseEvent* event) {
-        zoomed_ = zoomed_ || event->buttons().testFlag(Qt::LeftButton);
-        readOut(event);
-    });
-    applyPalette();
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    setMouseTracking(true);
+    setLabels(xLabel, yLabel);
+    redraw();
 }
 
 int Plot::addCurve(const QString& name, const QColor& color, Style style, bool inLegend) {
-    QCPGraph* graph = plot_->addGraph();
-    graph->setName(name);
-    graph->setPen(QPen(color, 2));
-    if (style == Style::Dots) {
-        QColor faint = color;
-        faint.setAlpha(90);
-        graph->setLineStyle(QCPGraph::lsNone);
-        graph->setScatterStyle({QCPScatterStyle::ssSquare, QPen(faint), QBrush(faint), 1});
-        graph->setAntialiasedScatters(false);
-    }
-    if (!inLegend) {
-        graph->removeFromLegend();
-        plot_->legend->simplify();
-    }
-    return plot_->graphCount() - 1;
+    canvas_->addCurve({name, color, style}, inLegend);
+    return curveCount() - 1;
 }
 
 void Plot::append(int curve, double x, double y) {
     if (std::isfinite(y)) {
-        plot_->graph(curve)->addData(x, y);
+        canvas_->content().curves.at(curve).points.append(x, y);
     }
+}
+
+void Plot::setData(int curve, Series points) {
+    setBand(curve, std::move(points), {});
+}
+
+void Plot::setBand(int curve, Series lower, Series upper) {
+    Curve& changed = canvas_->content().curves.at(curve);
+    changed.points = std::move(lower);
+    changed.upper = std::move(upper);
 }
 
 void Plot::clear() {
-    for (int i = 0; i < plot_->graphCount(); ++i) {
-        plot_->graph(i)->data()->clear();
+    for (int i = 0; i < curveCount(); ++i) {
+        setData(i, {});
     }
 }
 
+void Plot::removeCurves() {
+    canvas_->removeCurves();
+}
+
+int Plot::curveCount() const {
+    return static_cast<int>(canvas_->content().curves.size());
+}
+
+const Curve& Plot::curve(int index) const {
+    return canvas_->content().curves.at(index);
+}
+
 int Plot::pointCount(int curve) const {
-    return plot_->graph(curve)->dataCount();
+    return static_cast<int>(this->curve(curve).points.size());
+}
+
+void Plot::setSpans(std::vector<Span> spans) {
+    canvas_->content().spans = std::move(spans);
+    canvas_->redraw();
+}
+
+void Plot::setTimeCursor(std::optional<double> x) {
+    if (std::exchange(canvas_->content().cursor, x) != x) {
+        canvas_->redrawMarks();
+    }
+}
+
+void Plot::setScaling(Scaling scaling) {
+    scaling_ = scaling;
+    canvas_->content().aligned = scaling == Scaling::Timeline;
 }
 
 void Plot::setLeastRange(double xHigh, double yHigh) {
     leastHigh_ = {xHigh, yHigh};
 }
 
-bool Plot::logScale() const {
-    return plot_->yAxis->scaleType() == QCPAxis::stLogarithmic;
+void Plot::setXRange(const Extent& x) {
+    zoomed_ = true;
+    canvas_->setRange(Qt::Horizontal, x);
+    redraw();
 }
 
-void Plot::setLogScale(bool logarithmic) {
-    plot_->yAxis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    plot_->yAxis->setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? new QCPAxisTickerLog : new QCPAxisTicker));
-    resetZoom();
+Extent Plot::xRange() const {
+    return canvas_->range(Qt::Horizontal);
+}
+
+Extent Plot::yRange() const {
+    return canvas_->range(Qt::Vertical);
 }
 
 void Plot::resetZoom() {
@@ -124,46 +109,201 @@ void Plot::resetZoom() {
     redraw();
 }
 
-void Plot::redraw() {
-    if (!zoomed_) {
-        plot_->xAxis->setRange(0, 1);
-        plot_->yAxis->setRange(logScale() ? 0.1 : 0, 1);
-        plot_->rescaleAxes();
-        plot_->xAxis->setRange(0, std::max(leastHigh_.x(), plot_->xAxis->range().upper));
-        if (!logScale()) {
-            QCPRange range = plot_->yAxis->range().expanded(0).expanded(leastHigh_.y());
-            plot_->yAxis->setRange(range.lower - 0.03 * range.size(), range.upper + 0.03 * range.size());
-        }
-    }
-    plot_->replot(QCustomPlot::rpQueuedReplot);
+void Plot::resetByUser() {
+    resetZoom();
+    emit xRangeChanged({});
 }
 
-void Plot::readOut(const QMouseEvent* event) {
-    const double x = plot_->xAxis->pixelToCoord(event->position().x());
-    QStringList lines;
-    for (int i = 0; i < plot_->graphCount(); ++i) {
-        if (const auto points = plot_->graph(i)->data(); !points->isEmpty()) {
-            const auto* point = &*std::min(points->findBegin(std::round(x), false), points->constEnd() - 1);
-            if (lines.empty()) {
-                lines << QString("%1 %2").arg(plot_->xAxis->label()).arg(point->key, 0, 'g', 9);
+void Plot::linkX(const QList<Plot*>& plots) {
+    for (const Plot* leader : plots) {
+        for (Plot* follower : plots) {
+            if (follower != leader) {
+                connect(leader, &Plot::xRangeChanged, follower,
+                        [follower](const Extent& x) { x.empty() ? follower->resetZoom() : follower->setXRange(x); });
             }
-            lines << QString("%1: %2").arg(plot_->graph(i)->name()).arg(point->value, 0, 'g', 4);
         }
     }
-    QToolTip::showText(event->globalPosition().toPoint(), lines.join('\n'), this);
+}
+
+void Plot::setLabels(const QString& xLabel, const QString& yLabel) {
+    canvas_->content().xLabel = xLabel;
+    canvas_->content().yLabel = yLabel;
+    setAccessibleName(yLabel);
+}
+
+void Plot::setLegendShown(bool shown) {
+    canvas_->content().legendShown = shown;
+}
+
+void Plot::setXLabelShown(bool shown) {
+    canvas_->content().xLabelShown = shown;
+}
+
+void Plot::setLogScale(bool logarithmic) {
+    canvas_->setLogScale(logarithmic);
+    resetZoom();
+}
+
+Extent Plot::fittedX() const {
+    if (!home_.empty()) {
+        return home_;
+    }
+    Extent x = scaling_ == Scaling::FromZero ? Extent{0, leastHigh_.x()} : Extent{};
+    for (const Curve& each : canvas_->content().curves) {
+        x.add(each.xExtent());
+    }
+    return x.empty() ? Extent{0, 1} : x.low == x.high ? Extent{x.low, x.low + 1} : x;
+}
+
+Extent Plot::fittedY() const {
+    Extent y;
+    for (const Curve& each : canvas_->content().curves) {
+        y.add(each.yExtent(xRange(), canvas_->logScale()));
+    }
+    if (canvas_->logScale()) {
+        // An axis needs two powers of ten to be read.
+        return y.empty()             ? Extent{0.1, 1}
+               : y.high < 50 * y.low ? Extent{std::pow(10, std::floor(std::log10(y.low / 1.01))),
+                                              std::pow(10, std::ceil(std::log10(y.high)))}
+                                     : Extent{y.low / 1.3, y.high * 1.3};
+    }
+    if (y.empty()) {
+        y = {0, 1};
+    }
+    if (scaling_ == Scaling::FromZero) {
+        y.add(0);
+        y.add(leastHigh_.y());
+    }
+    const double margin = y.high - y.low > 1e-12 * std::max(1.0, std::abs(y.high)) ? 0.04 * (y.high - y.low) : 0.5;
+    return {y.low - margin, y.high + margin};
+}
+
+void Plot::redraw() {
+    if (!zoomed_) {
+        canvas_->setRange(Qt::Horizontal, fittedX());
+    }
+    if (!zoomed_ || scaling_ == Scaling::Timeline) {
+        canvas_->setRange(Qt::Vertical, fittedY());
+    }
+    canvas_->redraw();
+}
+
+QPointF Plot::pixelOf(QPointF point) const {
+    return canvas_->toPixel(point);
+}
+
+double Plot::xAt(QPointF pixel) const {
+    return std::clamp(canvas_->toPoint(pixel).x(), xRange().low, xRange().high);
+}
+
+bool Plot::nearCursor(QPointF pixel) const {
+    const auto& time = canvas_->content().cursor;
+    return time && std::abs(pixelOf({*time, 1}).x() - pixel.x()) <= 6;
+}
+
+void Plot::moveView(const QRectF& pixels) {
+    const QPointF low = canvas_->toPoint(pixels.bottomLeft());
+    const QPointF high = canvas_->toPoint(pixels.topRight());
+    canvas_->setRange(Qt::Vertical, {low.y(), high.y()});
+    setXRange({low.x(), high.x()});
+    emit xRangeChanged(xRange());
+}
+
+void Plot::mousePressEvent(QMouseEvent* event) {
+    const QPointF at = event->position();
+    if (event->button() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ControlModifier)) {
+        gesture_ = {nearCursor(at) ? Drag::Cursor : drag_, at, at};
+    } else if (event->button() != Qt::RightButton) {
+        gesture_ = {Drag::Pan, at, at};
+    }
+}
+
+void Plot::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF at = event->position();
+    if (!gesture_ || event->buttons() == Qt::NoButton) {
+        setCursor(nearCursor(at) ? Qt::SplitHCursor : drag_ == Drag::Span ? Qt::CrossCursor : Qt::ArrowCursor);
+        showReadOut(readOut(at), event->globalPosition(), this);
+        return;
+    }
+    gesture_->moved = gesture_->moved || (at - gesture_->start).manhattanLength() > 3;
+    if (!gesture_->moved) {
+        return;
+    }
+    showReadOut({}, {}, this);
+    switch (gesture_->drag) {
+    case Drag::Pan: {
+        const QRectF view(pixelOf({xRange().low, yRange().high}), pixelOf({xRange().high, yRange().low}));
+        moveView(view.translated(std::exchange(gesture_->last, at) - at));
+        break;
+    }
+    case Drag::Cursor:
+        emit cursorMoved(xAt(at));
+        break;
+    case Drag::Span:
+        canvas_->content().selection = {xAt(at), xAt(at)};
+        canvas_->content().selection.add(xAt(gesture_->start));
+        canvas_->redrawMarks();
+        break;
+    }
+}
+
+void Plot::mouseReleaseEvent(QMouseEvent* event) {
+    const auto gesture = std::exchange(gesture_, std::nullopt);
+    if (const Extent span = std::exchange(canvas_->content().selection, {}); !span.empty()) {
+        canvas_->redrawMarks();
+        if (span.low < span.high) {
+            emit spanDragged(span.low, span.high, event->modifiers());
+        }
+    } else if (gesture && !gesture->moved && event->button() == Qt::LeftButton) {
+        const double x = xAt(event->position());
+        emit clicked(x);
+        if (canvas_->content().cursor) {
+            emit cursorMoved(x);
+        }
+    }
+}
+
+void Plot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+    resetByUser();
+}
+
+void Plot::wheelEvent(QWheelEvent* event) {
+    const double factor = std::pow(0.85, event->angleDelta().y() / 120.0);
+    const QPointF around = event->position();
+    const auto scaled = [&](QPointF point) { return around + factor * (pixelOf(point) - around); };
+    moveView({scaled({xRange().low, yRange().high}), scaled({xRange().high, yRange().low})});
+}
+
+QString Plot::readOut(QPointF pixel) const {
+    if (!canvas_->area().contains(pixel)) {
+        return {};
+    }
+    const double x = xAt(pixel);
+    const double slack = xAt(pixel + QPointF(8, 0)) - xAt(pixel - QPointF(8, 0));
+    QStringList lines;
+    for (const Curve& each : canvas_->content().curves) {
+        if (const Extent covered = each.xExtent(); x < covered.low - slack || x > covered.high + slack) {
+            continue;
+        }
+        if (const std::size_t index = each.points.nearest(x); std::isfinite(each.points[index].y())) {
+            if (lines.empty()) {
+                lines << canvas_->content().xLabel + " " + QString::number(each.points[index].x(), 'g', 9);
+            }
+            lines << each.describe(index);
+        }
+    }
+    return lines.join('\n');
 }
 
 void Plot::exportTo(const QString& file) const {
     if (file.endsWith(".csv", Qt::CaseInsensitive)) {
-        std::string text = std::format("curve,{},{}\n", csvText(plot_->xAxis->label()), csvText(plot_->yAxis->label()));
-        for (int i = 0; i < plot_->graphCount(); ++i) {
-            for (const QCPGraphData& point : *plot_->graph(i)->data()) {
-                text += std::format("{},{},{}\n", csvText(plot_->graph(i)->name()), point.key, point.value);
-            }
+        const PlotCanvas::Content& content = canvas_->content();
+        std::string text = std::format("curve,{},{}\n", csvText(content.xLabel), csvText(content.yLabel));
+        for (const Curve& each : content.curves) {
+            text += each.csv();
         }
         writeAtomically(file.toStdString(), text);
-    } else if (!(file.endsWith(".pdf", Qt::CaseInsensitive) ? plot_->savePdf(file, 640, 400)
-                                                            : plot_->savePng(file, 640, 400, 2))) {
+    } else if (!canvas_->savePicture(file)) {
         throw std::runtime_error(file.toStdString() + ": cannot be written");
     }
 }
@@ -172,47 +312,11 @@ void Plot::contextMenuEvent(QContextMenuEvent* event) {
     QMenu menu;
     QAction* logarithmic = menu.addAction("Log Scale", this, &Plot::setLogScale);
     logarithmic->setCheckable(true);
-    logarithmic->setChecked(logScale());
-    menu.addAction("Reset Zoom", this, &Plot::resetZoom);
+    logarithmic->setChecked(canvas_->logScale());
+    menu.addAction("Reset Zoom", this, &Plot::resetByUser);
     menu.addSeparator();
-    for (const QString format : {"png", "pdf", "csv"}) {
-        menu.addAction("Export as " + format.toUpper() + "…", this, [this, format] {
-            QFileDialog dialog(this, "Export Plot", {}, "*." + format);
-            dialog.setAcceptMode(QFileDialog::AcceptSave);
-            dialog.setDefaultSuffix(format);
-            try {
-                if (dialog.exec() == QDialog::Accepted) {
-                    exportTo(dialog.selectedFiles().front());
-                }
-            } catch (const std::exception& error) {
-                QMessageBox::warning(this, "Export Plot",
-                                     Qt::convertFromPlainText(qs(error.what()), Qt::WhiteSpaceNormal));
-            }
-        });
-    }
+    addFigureExports(menu, this, [this](const QString& file) { exportTo(file); });
     menu.exec(event->globalPos());
-}
-
-void Plot::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange) {
-        applyPalette();
-    }
-}
-
-void Plot::applyPalette() {
-    const QColor text = palette().text().color();
-    const QColor quiet = palette().placeholderText().color();
-    plot_->setBackground(palette().base());
-    plot_->legend->setTextColor(text);
-    for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-        axis->setLabelColor(text);
-        axis->setTickLabelColor(quiet);
-        axis->setBasePen(quiet);
-        axis->setTickPen(quiet);
-        axis->grid()->setPen(palette().alternateBase().color());
-        axis->grid()->setZeroLinePen(Qt::NoPen);
-    }
-    redraw();
 }
 
 } // namespace kestrel

@@ -30,15 +30,27 @@ SettingEditor choiceEditor(const SettingSpec& spec, const Edited& edited) {
     return {box, [box](const SettingValue& value) { box->setCurrentText(qs(std::get<std::string>(value))); }};
 }
 
+std::string yamlOfTyped(const SettingSpec& spec, const QString& text) {
+    const bool unset = text.isEmpty() && std::holds_alternative<std::monostate>(spec.defaultValue);
+    const bool literal = spec.type == SettingType::Text ? !unset : text.startsWith('#');
+    return literal ? toYaml(Text{text.toStdString()}) : text.toStdString();
+}
+
+QString typedForm(const SettingValue& value) {
+    if (const auto* any = std::get_if<Text>(&value)) {
+        return qs(any->text);
+    }
+    return std::holds_alternative<std::monostate>(value) ? "" : qs(toYaml(value));
+}
+
 /// Text, and not a spin box, so that scrolling the form never changes a value and any magnitude can be typed.
 SettingEditor textEditor(const SettingSpec& spec, const Edited& edited) {
     auto* line = new QLineEdit;
     line->setPlaceholderText("unset");
-    QObject::connect(line, &QLineEdit::editingFinished, line, [line, edited] {
+    QObject::connect(line, &QLineEdit::editingFinished, line, [line, edited, spec] {
         if (line->isModified()) {
             line->setModified(false);
-            const QString text = line->text().trimmed();
-            edited((text.startsWith('#') ? '"' + text + '"' : text).toStdString());
+            edited(yamlOfTyped(spec, line->text().trimmed()));
         }
     });
     QAction* swatch = spec.type == SettingType::Color ? line->addAction(QIcon(), QLineEdit::TrailingPosition) : nullptr;
@@ -51,7 +63,7 @@ SettingEditor textEditor(const SettingSpec& spec, const Edited& edited) {
         });
     }
     return {line, [line, swatch](const SettingValue& value) {
-                const QString text = std::holds_alternative<std::monostate>(value) ? "" : qs(toYaml(value));
+                const QString text = typedForm(value);
                 if (line->isModified() || line->text() == text) {
                     return;
                 }

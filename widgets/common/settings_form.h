@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QFormLayout;
 class QLabel;
 
 namespace kestrel {
@@ -21,12 +22,24 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    struct Row {
+        QWidget* editor = nullptr;
+        /// Null outside any group.
+        QWidget* heading = nullptr;
+        /// What a search looks through.
+        QString description;
+    };
+
+    void addGroup(const QString& group);
+    void showMatches(const QString& text);
     void edit(const SettingSpec& spec, const std::string& yaml);
     void refresh();
 
     Session& session_;
     std::vector<SettingSpec> specs_;
     std::vector<SettingEditor> editors_;
+    std::vector<Row> rows_;
+    QFormLayout* form_ = nullptr;
     QLabel* note_;
     QString error_;
 };
