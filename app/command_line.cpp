@@ -1,7 +1,9 @@
 #include "app/command_line.h"
 
 #include "app/commands.h"
+#include "app/terminal.h"
 #include "app/workbench.h"
+#include "core/engine/lockstep.h"
 #include "core/engine/parallel.h"
 #include "core/engine/reference.h"
 #include "core/engine/report.h"
@@ -21,7 +23,9 @@ constexpr int badInput = 2;
 
 class CommandLine {
 public:
-    explicit CommandLine(Plugins plugins) : plugins_(plugins), studies_(studiesOf(plugins)) {
+    /// `lockstep` is set if the command trains under a launcher.
+    CommandLine(Plugins plugins, std::optional<Lockstep>& lockstep)
+        : plugins_(plugins), studies_(studiesOf(plugins)), lockstep_(lockstep) {
         app_.set_version_flag("--version", "kestrel " KESTREL_VERSION);
         app_.require_subcommand(0, 1);
         app_.add_option("PROJECT|RUN", workbench_.open, "What the window opens: a folder or a sample's name");
@@ -82,12 +86,20 @@ public:
     }
 
     int run(int argc, const char* const* argv) {
+        const std::optional<int> rank = launcherRank();
+        const bool following = rank.value_or(0) > 0;
         try {
             app_.parse(argc, argv);
         } catch (const CLI::ParseError& error) {
-            return app_.exit(error) == 0 ? 0 : badInput;
+            return following || app_.exit(error) == 0 ? 0 : badInput;
         }
-        setThreadBudget(threads_);
+        if (rank && (app_.got_subcommand("train") || app_.got_subcommand("resume"))) {
+            return following ? follow() : print(lead());
+        }
+        if (following) {
+            return 0;
+        }
+        setThreadBudget(rank ? claimCores(threads_, 1) : threads_);
         if (app_.get_subcommands().empty()) {
             return runWorkbench(workbench_, plugins_);
         }
@@ -95,7 +107,32 @@ public:
             std::print("{}", settingsReference(studies_));
             return 0;
         }
-        const Report report = commands_.at(app_.get_subcommands().front())(options_, studies_);
+        return print(perform(studies_));
+    }
+
+private:
+    using Command = Report (*)(const CommandOptions&, Studies);
+
+    Report perform(Studies studies) { return commands_.at(app_.get_subcommands().front())(options_, studies); }
+
+    Report lead() {
+        Lockstep& lockstep = lockstep_.emplace(threads_, Terminal::interrupted);
+        Report report = perform(lockstep.lead(studies_));
+        lockstep.finish();
+        if (lockstep.wasted()) {
+            report["message"] = "This study does not share its work among ranks, and trains faster without mpirun.";
+        }
+        return report;
+    }
+
+    int follow() {
+        Lockstep& lockstep = lockstep_.emplace(threads_, Terminal::interrupted);
+        const Terminal catchingSignals;
+        lockstep.follow(studies_);
+        return 0;
+    }
+
+    [[nodiscard]] int print(const Report& report) const {
         if (!json_) {
             std::print("{}", formatTable(report));
             return 0;
@@ -106,9 +143,6 @@ public:
         }
         return 0;
     }
-
-private:
-    using Command = Report (*)(const CommandOptions&, Studies);
 
     CLI::App& add(const std::string& name, const std::string& help, const std::string& subject, Command command,
                   CLI::App* parent = nullptr) {
@@ -121,7 +155,7 @@ private:
     }
 
     void addThreads(CLI::App& command) {
-        command.add_option("--threads", threads_, "Threads to use; by default one for each core")
+        command.add_option("--threads", threads_, "Threads to use; by default one for each core, shared among ranks")
             ->option_text("N")
             ->check(CLI::Range(1, 4096));
     }
@@ -139,6 +173,7 @@ private:
 
     Plugins plugins_;
     std::vector<const StudyInfo*> studies_;
+    std::optional<Lockstep>& lockstep_;
     CLI::App app_{"Kestrel, a workbench for robot learning. Without a subcommand it opens its window.", "kestrel"};
     std::map<const CLI::App*, Command> commands_;
     WorkbenchOptions workbench_;
@@ -150,15 +185,20 @@ private:
 } // namespace
 
 int runCommandLine(int argc, const char* const* argv, Plugins plugins) {
+    std::optional<Lockstep> lockstep;
     try {
-        const int status = CommandLine(plugins).run(argc, argv);
+        const int status = CommandLine(plugins, lockstep).run(argc, argv);
         if (std::fflush(stdout) != 0) {
             throw std::system_error(errno, std::generic_category(), "the result cannot be written");
         }
         return status;
     } catch (const std::exception& error) {
         std::println(stderr, "kestrel: {}", error.what());
-        return dynamic_cast<const InputError*>(&error) != nullptr ? badInput : 1;
+        const int status = dynamic_cast<const InputError*>(&error) != nullptr ? badInput : 1;
+        if (lockstep) {
+            lockstep->abort(status);
+        }
+        return status;
     }
 }
 

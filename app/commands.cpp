@@ -79,6 +79,12 @@ Report trainToEnd(Runner& runner, const StudyInfo& study) {
                 runner.stop();
             }
         }
+        // A step that another rank interrupted leaves the run paused, with no checkpoint yet.
+        if (runner.status().state == RunState::Paused) {
+            runner.stop();
+            while (!runner.wait(1)) {
+            }
+        }
     }
     const RunStatus status = runner.status();
     if (status.error) {

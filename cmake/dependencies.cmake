@@ -1,6 +1,7 @@
 find_package(Eigen3 REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d videoio)
 find_package(TBB REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)

@@ -1,5 +1,7 @@
 #include "core/vision/rule_evolution.h"
 
+#include "core/engine/cluster.h"
+
 #include <format>
 #include <ranges>
 
@@ -48,9 +50,11 @@ StepResult RuleEvolution::step(std::int64_t index, const Settings& settings, con
     StepResult result{std::vector<double>(4), pause()};
     for (auto&& [c, lineage] : lineages_ | std::views::enumerate) {
         auto& [problem, population, champion] = lineage;
-        std::vector<double> fitness(population.size());
-        parallelFor(fitness.size(),
-                    [&](std::size_t i) { fitness[i] = problem.evaluate(population[i], spec.fitness).fitness; });
+        const auto judge = [&](std::size_t i, std::size_t /*last*/, std::span<double> own) {
+            own[0] = problem.evaluate(population[i], spec.fitness).fitness;
+        };
+        // Not to be cancelled, since earlier classes have already bred.
+        const std::vector<double> fitness = evaluateOnCluster({"judging rules", population.size()}, judge, {});
         if (const auto best = std::ranges::max_element(fitness);
             *best > problem.evaluate(champion, spec.fitness).fitness) {
             champion = population[best - fitness.begin()];
