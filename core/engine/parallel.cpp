@@ -2,24 +2,38 @@
 
 #include <opencv2/core/utility.hpp>
 #include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <mutex>
 #include <optional>
 
 namespace kestrel {
 
+namespace {
+
+/// TBB counts the cores as the program loads, when a launcher may have bound it to one. More threads need an arena.
+std::optional<tbb::task_arena> widerArena;
+
+} // namespace
+
 void setThreadBudget(int threads) {
     static std::optional<tbb::global_control> limit;
+    widerArena.reset();
     limit.reset();
     if (threads > 0) {
         limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+    }
+    if (threads > tbb::info::default_concurrency()) {
+        widerArena.emplace(threads);
     }
     cv::setNumThreads(0);
 }
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
-    tbb::parallel_for(std::size_t{0}, count, work, tbb::simple_partitioner());
+    const auto loop = [&] { tbb::parallel_for(std::size_t{0}, count, work, tbb::simple_partitioner()); };
+    widerArena ? widerArena->execute(loop) : loop();
 }
 
 std::vector<double> evaluateInBlocks(const Evaluation& evaluation, const BlockFunction& function,

@@ -1,3 +1,3 @@
 kestrel_tests(kestrel_engine)
-target_link_libraries(cluster_test PRIVATE kestrel_app)
-target_compile_definitions(cluster_test PRIVATE KESTREL_MPIRUN="${MPIEXEC_EXECUTABLE}")
+target_link_libraries(cluster_test PRIVATE kestrel_app TBB::tbb)
+target_compile_definitions(cluster_test PRIVATE QT_NO_EMIT KESTREL_MPIRUN="${MPIEXEC_EXECUTABLE}")

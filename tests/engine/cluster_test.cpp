@@ -9,6 +9,7 @@
 #include <QProcess>
 #include <nlohmann/json.hpp>
 #include <sched.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <array>
@@ -39,7 +40,9 @@ public:
         const int blocks = move(index, settings.real("stride"), context);
         cpu_set_t cores{};
         sched_getaffinity(0, sizeof cores, &cores);
-        return {{static_cast<double>(blocks), static_cast<double>(CPU_COUNT(&cores))}};
+        int threads = 0;
+        parallelFor(1, [&](std::size_t) { threads = tbb::this_task_arena::max_concurrency(); });
+        return {{static_cast<double>(blocks), static_cast<double>(std::min(threads, CPU_COUNT(&cores)))}};
     }
 
     void saveCheckpoint(ArchiveWriter& out) const override { out.put(place_); }
