@@ -1,0 +1,297 @@
+#include "core/flight/log/resampling.h"
+
+#include "core/flight/log/attitude.h"
+#include "core/flight/log/clock.h"
+#include "core/flight/log/spans.h"
+#include "core/io/error.h"
+
+#include <format>
+#include <numbers>
+
+namespace kestrel::flight {
+
+namespace {
+
+constexpr std::size_t rowLimit = 2'500'000;
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+/// A log that ticks with the clock, but for rounding or a slow drift, is put exactly on it.
+void snap(Signals& signals, double period) {
+    if (!signals.tick) {
+        return;
+    }
+    const double ratio = *signals.tick / period;
+    const double tick = ratio < 1 ? period / std::round(1 / ratio) : period * std::round(ratio);
+    if (std::abs(tick / *signals.tick - 1) > 1e-3) {
+        return;
+    }
+    const auto move = [&](double& time) {
+        const double nearest = std::round(time / tick) * tick;
+        time = std::abs(nearest - time) < tick / 4 ? nearest : time;
+    };
+    for (Track* track : {&signals.position, &signals.attitude, &signals.velocity, &signals.rates}) {
+        std::ranges::for_each(track->times, move);
+    }
+    for (Track& control : signals.controls) {
+        std::ranges::for_each(control.times, move);
+    }
+    std::ranges::for_each(signals.breaks, move);
+    move(signals.end);
+}
+
+/// Walks along a track, and shows nothing of it but what has been logged by then.
+class Cursor {
+public:
+    Cursor(const Signals& signals, const Track& track) : signals_(signals), track_(track) {}
+
+    void advance(double time) {
+        time_ = time;
+        while (seen_ < track_.times.size() && track_.times[seen_] <= time + sameTime) {
+            ++seen_;
+        }
+    }
+
+    [[nodiscard]] bool absent() const { return track_.empty(); }
+
+    /// Seconds since the latest sample.
+    [[nodiscard]] double age() const {
+        const double age = seen_ == 0 ? 0 : time_ - track_.times[seen_ - 1];
+        return age > sameTime ? age : 0;
+    }
+
+    /// The latest sample: NaN if that is too old, and zero in a track that has none.
+    [[nodiscard]] Eigen::Vector4d latest() const {
+        if (seen_ == 0 || age() > track_.longestStep()) {
+            return Eigen::Vector4d::Constant(absent() ? 0 : missing);
+        }
+        return track_.values[seen_ - 1];
+    }
+
+    /// The sample about `seconds` before the latest, or the earliest since a gap or break, and how much earlier it is.
+    [[nodiscard]] std::pair<Eigen::Vector4d, double> earlier(double seconds) const {
+        if (seen_ == 0) {
+            return {latest(), 0};
+        }
+        const std::vector<double>& times = track_.times;
+        std::size_t i = seen_ - 1;
+        while (i > 0 && times[seen_ - 1] - times[i] < 0.9 * seconds &&
+               times[i] - times[i - 1] <= track_.longestStep() && !signals_.breaksWithin(times[i - 1], times[i])) {
+            --i;
+        }
+        return {track_.values[i], times[seen_ - 1] - times[i]};
+    }
+
+    /// NaN with no earlier sample.
+    [[nodiscard]] Eigen::Vector3d slope(double seconds) const {
+        const auto [value, before] = earlier(seconds);
+        return (latest() - value).head<3>() / (before > 0 ? before : missing);
+    }
+
+    /// The latest sample, carried along its recent trend. A trend over a few samples adds little of their noise.
+    [[nodiscard]] Eigen::Vector3d carried() const {
+        Eigen::Vector3d value = latest().head<3>();
+        if (age() > 0) {
+            const Eigen::Vector3d trend = slope(3 * track_.spacing);
+            value += trend.allFinite() ? Eigen::Vector3d(trend * age()) : Eigen::Vector3d::Zero();
+        }
+        return value;
+    }
+
+    /// The mean of the first component, each sample held until the next, over the coming `seconds`.
+    [[nodiscard]] double heldMean(double seconds) const {
+        double value = latest()[0];
+        double mean = value;
+        for (std::size_t i = seen_; i < track_.times.size() && track_.times[i] < time_ + seconds - sameTime; ++i) {
+            mean += (track_.values[i][0] - value) * (time_ + seconds - track_.times[i]) / seconds;
+            value = track_.values[i][0];
+        }
+        return mean;
+    }
+
+    /// Whether the time lies between two samples with a gap or a break between them. This does look ahead.
+    [[nodiscard]] bool adrift() const {
+        if (age() == 0) {
+            return false;
+        }
+        return seen_ == track_.times.size() ? age() > track_.spacing
+                                            : track_.times[seen_] - track_.times[seen_ - 1] > track_.longestStep();
+    }
+
+private:
+    const Signals& signals_;
+    const Track& track_;
+    std::size_t seen_ = 0;
+    double time_ = 0;
+};
+
+/// In the file's frame.
+Channels channelsOf(const Signals& signals) {
+    Channels channels{.tilt = signals.tilt, .heading = signals.heading};
+    for (std::size_t i = 0; i < 3; ++i) {
+        channels.position[i] = signals.position.has[i];
+        channels.velocity[i] =
+            signals.velocity.has[i] ||
+            (signals.position.has[i] && (signals.velocity.empty() || signals.reading.velocity == VelocityFrame::World));
+        channels.rates[i] = signals.rates.has[i] || (i < 2 ? signals.tilt : signals.heading);
+    }
+    for (std::size_t i = 0; i < 4; ++i) {
+        channels.controls[i] = !signals.controls[i].empty();
+    }
+    return channels;
+}
+
+class Resampler {
+public:
+    Resampler(const Signals& signals, double period)
+        : signals_(signals), period_(period), channels_(channelsOf(signals)), position_(signals, signals.position),
+          attitude_(signals, signals.attitude), velocity_(signals, signals.velocity), rates_(signals, signals.rates) {
+        for (const Track& control : signals.controls) {
+            controls_.emplace_back(signals, control);
+        }
+    }
+
+    /// Returns whether every track goes on unbroken at that time.
+    bool advance(double time) {
+        bool whole = true;
+        for (Cursor* cursor : {&position_, &attitude_, &velocity_, &rates_, &controls_[0], &controls_[1], &controls_[2],
+                               &controls_[3]}) {
+            cursor->advance(time);
+            whole = whole && !cursor->adrift();
+        }
+        return whole;
+    }
+
+    /// In the file's frame.
+    [[nodiscard]] State state() const {
+        State state;
+        state.rates = rates();
+        if (!attitude_.absent()) {
+            state.attitude = Eigen::Quaterniond(attitude_.latest());
+            if (attitude_.age() > 0) {
+                state.attitude = withLoggedAngles(state.attitude * fromRotationVector(state.rates * attitude_.age()));
+            }
+        }
+        state.velocity = velocity_.carried();
+        if (signals_.reading.velocity == VelocityFrame::Body) {
+            state.velocity = state.attitude * state.velocity;
+        }
+        state.position = position_.latest().head<3>();
+        for (int i = 0; i < 3; ++i) {
+            if (!signals_.velocity.has[i]) {
+                state.velocity[i] = channels_.velocity[i] ? position_.slope(period_)[i] : 0;
+            }
+            if (channels_.position[i] && position_.age() > 0) {
+                state.position[i] += state.velocity[i] * position_.age();
+            }
+        }
+        return state;
+    }
+
+    [[nodiscard]] Controls controls() const {
+        return Controls::NullaryExpr([&](Eigen::Index i) { return controls_[i].heldMean(period_); });
+    }
+
+private:
+    [[nodiscard]] Eigen::Vector3d rates() const {
+        Eigen::Vector3d rates = rates_.carried();
+        for (int i = 0; i < 3; ++i) {
+            if (channels_.rates[i] && !signals_.rates.has[i]) {
+                const auto [before, seconds] = attitude_.earlier(period_);
+                const auto turn = Eigen::Quaterniond(before).conjugate() * Eigen::Quaterniond(attitude_.latest());
+                rates[i] = seconds > 0 ? rotationVectorOf(turn)[i] / seconds : missing;
+            }
+        }
+        return rates;
+    }
+
+    [[nodiscard]] Eigen::Quaterniond withLoggedAngles(const Eigen::Quaterniond& attitude) const {
+        if (channels_.tilt && channels_.heading) {
+            return attitude;
+        }
+        return fromEuler(
+            eulerOf(attitude).cwiseProduct(channels_.tilt ? Eigen::Vector3d(1, 1, 0) : Eigen::Vector3d(0, 0, 1)));
+    }
+
+    const Signals& signals_;
+    double period_;
+    Channels channels_;
+    Cursor position_;
+    Cursor attitude_;
+    Cursor velocity_;
+    Cursor rates_;
+    std::vector<Cursor> controls_;
+};
+
+void turnToNorthEastDown(Flight& flight) {
+    const Eigen::Quaterniond body(0, 1, 0, 0);
+    // With no heading the body's x axis is to point north, not east.
+    const Eigen::Quaterniond world = flight.channels.heading
+                                         ? Eigen::Quaterniond(0, -std::numbers::sqrt2 / 2, -std::numbers::sqrt2 / 2, 0)
+                                         : body.conjugate();
+    for (State& state : flight.states) {
+        state.position = inFrame(Frame::Enu, state.position);
+        state.velocity = inFrame(Frame::Enu, state.velocity);
+        state.attitude = world * state.attitude * body;
+        state.rates.tail<2>() *= -1;
+    }
+    std::swap(flight.channels.position[0], flight.channels.position[1]);
+    std::swap(flight.channels.velocity[0], flight.channels.velocity[1]);
+}
+
+} // namespace
+
+Eigen::Vector3d inFrame(Frame frame, const Eigen::Vector3d& northEastDown) {
+    return frame == Frame::Ned ? northEastDown
+                               : Eigen::Vector3d(northEastDown.y(), northEastDown.x(), -northEastDown.z());
+}
+
+Flight resample(Signals signals, double period) {
+    snap(signals, period);
+    if (!(signals.end / period < rowLimit)) {
+        throw InputError(signals.file,
+                         std::format("it spans {:.0f} s, which at {:.4g} Hz is over the limit of {} rows; look for a "
+                                     "leap in its time, split the file, or lower log.rate",
+                                     signals.end, 1 / period, rowLimit));
+    }
+    const auto rows = static_cast<std::size_t>((signals.end + sameTime) / period) + 1;
+    Flight flight{.name = {}, .period = period, .channels = channelsOf(signals), .frame = signals.reading.frame};
+    for (std::size_t i = 0; i < controlFields.size; ++i) {
+        if (flight.channels.controls[i]) {
+            flight.controlNames[i] = signals.reading.columns[controlFields.first + i];
+        }
+    }
+    const Eigen::Vector3d nowhere = Eigen::Vector3d::Constant(missing);
+    const State unknown{nowhere, Eigen::Quaterniond(missing, missing, missing, missing), nowhere, nowhere};
+    flight.states.reserve(rows);
+    flight.controls.reserve(rows);
+    Resampler resampler(signals, period);
+    for (std::size_t row = 0; row < rows; ++row) {
+        const double time = static_cast<double>(row) * period;
+        const bool whole = resampler.advance(time);
+        const State state = resampler.state();
+        const bool known = std::isfinite(state.position.sum() + state.attitude.coeffs().sum() + state.velocity.sum() +
+                                         state.rates.sum());
+        flight.states.push_back(known ? state : unknown);
+        flight.controls.push_back(resampler.controls());
+        if (whole && known && flight.controls.back().allFinite()) {
+            if (flight.unbroken.empty() || flight.unbroken.back().last != row ||
+                signals.breaksWithin(time - period, time)) {
+                flight.unbroken.push_back({row, row});
+            }
+            ++flight.unbroken.back().last;
+        }
+    }
+    if (flight.frame == Frame::Enu) {
+        if (!signals.heading && signals.reading.velocity == VelocityFrame::Body) {
+            // The body faces north, so its forward and left are the world's y and -x.
+            for (State& state : flight.states) {
+                state.velocity.head<2>() = Eigen::Vector2d(-state.velocity.y(), state.velocity.x());
+            }
+            std::swap(flight.channels.velocity[0], flight.channels.velocity[1]);
+        }
+        turnToNorthEastDown(flight);
+    }
+    return flight;
+}
+
+} // namespace kestrel::flight
