@@ -29,13 +29,21 @@ bool isWanted(std::string_view topic) {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return topic.starts_with(prefix); });
 }
 
+/// The state and the controls, which are all that is kept of a very long log.
+bool isEssential(std::string_view topic) {
+    constexpr std::array topics{"vehicle_attitude"sv,      "vehicle_angular_velocity"sv, "vehicle_local_position"sv,
+                                "vehicle_land_detected"sv, "vehicle_torque_setpoint"sv,  "vehicle_thrust_setpoint"sv,
+                                "actuator_controls_0"sv,   "actuator_motors"sv,          "actuator_outputs"sv};
+    return std::ranges::contains(topics, topic);
+}
+
 bool isCapital(char letter) {
     return letter >= 'A' && letter <= 'Z';
 }
 
 /// Whether `bytes` begin with the length and text of a key such as `float gain`.
 bool startsWithKey(std::string_view bytes) {
-    const std::size_t length = bytes.empty() ? 0 : load<std::uint8_t>(bytes.data());
+    const std::size_t length = bytes.empty() ? 0 : load<std::uint8_t>(bytes);
     return length > 0 && length < bytes.size() && bytes.substr(1, length).contains(' ') &&
            std::ranges::all_of(bytes.substr(1, length), [](char letter) { return letter >= ' ' && letter <= '~'; });
 }
@@ -49,10 +57,10 @@ struct Message {
 
 /// Nothing if the bytes end within the message.
 std::optional<Message> firstMessage(std::string_view bytes) {
-    if (bytes.size() < messageHeaderSize || bytes.size() < messageHeaderSize + load<std::uint16_t>(bytes.data())) {
+    if (bytes.size() < messageHeaderSize || bytes.size() < messageHeaderSize + load<std::uint16_t>(bytes)) {
         return std::nullopt;
     }
-    const std::size_t size = load<std::uint16_t>(bytes.data());
+    const std::size_t size = load<std::uint16_t>(bytes);
     return Message{bytes[2], bytes.substr(messageHeaderSize, size), bytes.substr(messageHeaderSize + size)};
 }
 
@@ -86,6 +94,7 @@ public:
             readSection(bytes_.substr(start, end - start));
             start = end;
         }
+        keepWithinLimit();
         return {file_, LogKind::Ulog, topics(), remarks()};
     }
 
@@ -95,12 +104,12 @@ private:
         std::vector<std::size_t> ends;
         const auto flags = firstMessage(bytes_.substr(fileHeaderSize));
         if (flags && flags->type == 'B' && flags->body.size() >= 40) {
-            const auto incompatible = load<std::uint64_t>(&flags->body[8]);
+            const auto incompatible = load<std::uint64_t>(flags->body.substr(8));
             if (incompatible > 1) {
                 throw InputError(file_, "has flags of a newer ULog format, which this version of Kestrel cannot read");
             }
             for (std::size_t index = 0; index < 3 && incompatible == 1; ++index) {
-                const auto offset = load<std::uint64_t>(&flags->body[16 + 8 * index]);
+                const auto offset = load<std::uint64_t>(flags->body.substr(16 + 8 * index));
                 if (offset > (ends.empty() ? fileHeaderSize : ends.back()) && offset < bytes_.size()) {
                     ends.push_back(offset);
                 }
@@ -111,7 +120,7 @@ private:
     }
 
     [[nodiscard]] Series* seriesOf(const Message& data) const {
-        return data.body.size() < 2 ? nullptr : byId_[load<std::uint16_t>(data.body.data())];
+        return data.body.size() < 2 ? nullptr : byId_[load<std::uint16_t>(data.body)];
     }
 
     /// ULog has no checksums, so a message is believed when its contents suit its type and size.
@@ -215,22 +224,16 @@ private:
     Series* take(const Message& message) {
         const std::string_view body = message.body;
         if (Series* series = message.type == 'D' ? seriesOf(message) : nullptr; series != nullptr && series->wanted) {
-            numbers_ += series->record->fields.size();
-            if (numbers_ > logNumberLimit) {
-                throw InputError(file_, std::format("has more than the limit of {} numbers in its flight topics; "
-                                                    "log shorter flights, or at lower rates",
-                                                    logNumberLimit));
-            }
             series->rows.push_back(static_cast<std::uint32_t>(offsetOf(body) + 2));
             return series;
         }
         if (message.type == 'F') {
             formats_.define(body);
         } else if (message.type == 'A') {
-            subscribe(body.substr(3), load<std::uint8_t>(body.data()), load<std::uint16_t>(&body[1]));
+            subscribe(body.substr(3), load<std::uint8_t>(body), load<std::uint16_t>(body.substr(1)));
         } else if (message.type == 'O') {
             ++dropouts_;
-            droppedMilliseconds_ += load<std::uint16_t>(body.data());
+            droppedMilliseconds_ += load<std::uint16_t>(body);
         }
         return nullptr;
     }
@@ -249,13 +252,30 @@ private:
         damagedBytes_ += size;
     }
 
+    void keepWithinLimit() {
+        const auto tooMany = [&] {
+            std::size_t numbers = 0;
+            for (const Series& series : series_ | std::views::values) {
+                numbers += series.rows.size() * series.record->fields.size();
+            }
+            return numbers > logNumberLimit;
+        };
+        thinned_ = tooMany();
+        std::erase_if(series_, [&](const auto& entry) { return thinned_ && !isEssential(entry.first); });
+        if (tooMany()) {
+            throw InputError(file_, std::format("has more than the limit of {} numbers in its state and controls; log "
+                                                "shorter flights, or at lower rates",
+                                                logNumberLimit));
+        }
+    }
+
     [[nodiscard]] Topic topicOf(const std::string& name, const Series& series) const {
         Topic topic{name, std::vector<Column>(series.record->fields.size())};
         parallelFor(topic.columns.size(), [&](std::size_t index) {
             const Field& field = series.record->fields[index];
             std::vector<double> values(series.rows.size());
             std::ranges::transform(series.rows, values.begin(),
-                                   [&](std::uint32_t row) { return field.read(&bytes_[row + field.offset]); });
+                                   [&](std::uint32_t row) { return field.read(bytes_.substr(row + field.offset)); });
             if (field.name == "timestamp" && field.size < sizeof(std::uint64_t)) {
                 unwrapTimestamps(values, field.size);
             }
@@ -288,6 +308,9 @@ private:
             remarks.push_back(std::format("The log is damaged, first at byte {}; {} bytes are left out.", firstDamage_,
                                           damagedBytes_));
         }
+        if (thinned_) {
+            remarks.emplace_back("The log is so long that only the usual topics of state and controls are read.");
+        }
         if (dropouts_ > 0) {
             remarks.push_back(std::format("The logger lost {} ms of data, in {} dropout{}.", droppedMilliseconds_,
                                           dropouts_, dropouts_ == 1 ? "" : "s"));
@@ -300,7 +323,7 @@ private:
     Formats formats_;
     std::map<std::string, Series> series_;
     std::vector<Series*> byId_ = std::vector<Series*>(0x10000);
-    std::size_t numbers_ = 0;
+    bool thinned_ = false;
     std::optional<std::size_t> cutAt_;
     std::size_t firstDamage_ = 0;
     std::size_t damagedBytes_ = 0;

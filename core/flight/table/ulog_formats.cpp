@@ -18,12 +18,12 @@ constexpr int deepestNesting = 16;
 struct BasicType {
     std::string_view name;
     std::size_t size;
-    double (*read)(const char*);
+    double (*read)(std::string_view);
 };
 
 template <class Number>
 constexpr BasicType basic(std::string_view name) noexcept {
-    return {name, sizeof(Number), [](const char* bytes) { return static_cast<double>(load<Number>(bytes)); }};
+    return {name, sizeof(Number), [](std::string_view bytes) { return static_cast<double>(load<Number>(bytes)); }};
 }
 
 constexpr std::array basicTypes{

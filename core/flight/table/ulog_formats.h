@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,11 +8,11 @@
 
 namespace kestrel::flight::ulog {
 
-/// The little-endian number at `bytes`, which need not be aligned.
+/// The little-endian number that `bytes` begin with.
 template <class Number>
-Number load(const char* bytes) {
+Number load(std::string_view bytes) {
     Number number{};
-    std::memcpy(&number, bytes, sizeof number);
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
 }
 
@@ -23,7 +22,7 @@ struct Field {
     std::string name;
     std::size_t offset = 0;
     std::size_t size = 0;
-    double (*read)(const char*) = nullptr;
+    double (*read)(std::string_view) = nullptr;
 };
 
 /// A message type, with its arrays and nested types spelt out.
