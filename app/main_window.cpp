@@ -170,9 +170,14 @@ void MainWindow::openFiles(const Paths& files) {
 void MainWindow::openAsProject(const StudyPlugin& plugin, const Paths& files) {
     setCursor(Qt::BusyCursor);
     opening_.start([plugin, files](const std::stop_token&) { return projectForData(plugin, files); },
-                   [this](const DataProject& project) {
+                   [this, files](const DataProject& project) {
                        unsetCursor();
-                       guarded([&] { open(project.folder, project.train ? Start::Training : Start::Viewing); });
+                       guarded([&] {
+                           open(project.folder, project.train ? Start::Training : Start::Viewing);
+                           if (!project.train) {
+                               project_->workspace().openData(files);
+                           }
+                       });
                    });
 }
 
@@ -228,7 +233,11 @@ void MainWindow::browse() {
 void MainWindow::browseDataFolder(const StudyPlugin* plugin) {
     if (const QString folder = QFileDialog::getExistingDirectory(this, "Open " + plugin->folderName);
         !folder.isEmpty()) {
-        guarded([&] { openFiles({folder.toStdString()}); });
+        // The user has said what it holds, so no other study is asked.
+        const Paths files{folder.toStdString()};
+        guarded([&] {
+            isProject(files.front()) || isRun(files.front()) ? openFiles(files) : openAsProject(*plugin, files);
+        });
     }
 }
 

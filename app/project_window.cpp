@@ -21,7 +21,7 @@ namespace kestrel {
 ProjectWindow::ProjectWindow(const StudyPlugin& plugin, Project project, const std::filesystem::path& run,
                              QWidget* parent)
     : QMainWindow(parent), session_(std::move(project), run), workspace_(plugin.makeWorkspace(session_)),
-      controls_(new RunControls(session_)) {
+      controls_(new RunControls(session_)), arrangement_(plugin.arrangement) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -34,13 +34,15 @@ ProjectWindow::ProjectWindow(const StudyPlugin& plugin, Project project, const s
         }
         upper_.at(panel.column).tabs << addPanel(panel.title, panel.widget);
     }
-    const bool oneRow = plugin.arrangement == Arrangement::OneRow;
-    QDockWidget* dashboard = addPanel("Dashboard", new Dashboard(session_, oneRow ? Qt::Vertical : Qt::Horizontal));
+    QDockWidget* dashboard = addPanel(
+        "Dashboard", new Dashboard(session_, arrangement_ == Arrangement::TwoRows ? Qt::Horizontal : Qt::Vertical));
     const QList<QDockWidget*> side{addPanel("Log", new LogPanel(session_)),
                                    addPanel("Settings", new SettingsForm(session_)),
                                    addPanel("Evaluation", new EvaluationPanel(session_))};
-    if (oneRow) {
+    if (arrangement_ == Arrangement::OneRow) {
         upper_.back().tabs << dashboard << side;
+    } else if (arrangement_ == Arrangement::Corner) {
+        lower_ = {{QList{dashboard} + side}};
     } else {
         lower_ = {{{dashboard}, 3}, {side, 1}};
     }
@@ -125,7 +127,13 @@ void ProjectWindow::resetLayout() {
         resizeDocks(docks, widths, Qt::Horizontal);
     };
     place(Qt::TopDockWidgetArea, upper_);
-    if (!lower_.empty()) {
+    if (arrangement_ == Arrangement::Corner) {
+        QDockWidget* above = upper_.back().tabs.front();
+        QDockWidget* below = lower_.front().tabs.front();
+        splitDockWidget(above, below, Qt::Vertical);
+        below->show();
+        resizeDocks({above, below}, {height() / 2, height() / 2}, Qt::Vertical);
+    } else if (arrangement_ == Arrangement::TwoRows) {
         place(Qt::BottomDockWidgetArea, lower_);
         resizeDocks({upper_.back().tabs.front(), lower_.front().tabs.front()},
                     {height() * 56 / 100, height() * 35 / 100}, Qt::Vertical);

@@ -44,6 +44,7 @@ private:
     std::unique_ptr<Workspace> workspace_;
     RunControls* controls_;
     /// The default layout.
+    Arrangement arrangement_;
     std::vector<Column> upper_;
     std::vector<Column> lower_;
     bool arranged_ = false;

@@ -259,7 +259,10 @@ void Plot::mouseReleaseEvent(QMouseEvent* event) {
         emit clicked(x);
         if (canvas_->content().cursor) {
             emit cursorMoved(x);
+            emit cursorReleased();
         }
+    } else if (gesture && gesture->drag == Drag::Cursor && gesture->moved) {
+        emit cursorReleased();
     }
 }
 

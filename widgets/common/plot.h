@@ -83,6 +83,8 @@ public:
 
 signals:
     void cursorMoved(double x);
+    /// Follows the last `cursorMoved` of a drag or a click.
+    void cursorReleased();
     /// The user dragged out a span, with `from` below `to`.
     void spanDragged(double from, double to, Qt::KeyboardModifiers modifiers);
     /// The left button was released where it was pressed.

@@ -188,7 +188,7 @@ void PlotCanvas::arrange(QSize size, bool whole) {
     plot_->yAxis->setLabel(content_.yLabel);
     plot_->xAxis->ticker()->setTickCount(std::max(3, size.width() / 110));
     plot_->yAxis->ticker()->setTickCount(logScale() ? std::max(3, size.height() / 40) : size.height() < 130 ? 3 : 5);
-    plot_->axisRect()->setMinimumMargins({content_.aligned ? 4 * fontMetrics().height() : 0, 6, 14, 0});
+    plot_->axisRect()->setMinimumMargins({content_.aligned ? 3 * fontMetrics().height() + 4 : 0, 6, 14, 0});
 
     QCPLegend* legend = plot_->legend;
     const bool shown = (whole || content_.legendShown) && legend->itemCount() > 0;

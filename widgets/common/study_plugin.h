@@ -37,7 +37,8 @@ class Workspace : public QObject {
 public:
     [[nodiscard]] virtual std::vector<Panel> panels() const = 0;
     [[nodiscard]] virtual WorkspaceActions actions() const { return {}; }
-    /// Takes files that StudyPlugin::accepts, unless they get a project of their own.
+    /// Takes files that StudyPlugin::accepts. If they get a project of their own, it is told of them only when that
+    /// does not start training.
     virtual void openData(const Paths& /*files*/) {}
 
 signals:
@@ -50,6 +51,8 @@ enum class Arrangement : std::uint8_t {
     TwoRows,
     /// The study's panels have the window's full height, and the generic ones are tabs of its last column.
     OneRow,
+    /// The generic panels lie under the last column, and the other columns have the full height.
+    Corner,
 };
 
 /// A study as the window knows it.

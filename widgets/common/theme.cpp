@@ -50,7 +50,7 @@ QIcon themedIcon(const QString& name) {
 }
 
 QColor seriesColor(int index) {
-    constexpr std::array<QRgb, 6> colors{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00};
+    constexpr std::array<QRgb, seriesColorCount> colors{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00};
     return colors[static_cast<std::size_t>(index) % colors.size()];
 }
 

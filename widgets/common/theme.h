@@ -14,6 +14,8 @@ void applyTheme(Theme theme);
 /// One of resources/icons, in the colour of text.
 QIcon themedIcon(const QString& name);
 
+constexpr int seriesColorCount = 6;
+
 /// From Okabe and Ito's palette, which colour-blind readers can tell apart.
 QColor seriesColor(int index);
 
