@@ -1,4 +1,5 @@
 #include "app/command_line.h"
+#include "widgets/flight/plugin.h"
 #include "widgets/grasp/plugin.h"
 #include "widgets/vision/plugin.h"
 
@@ -7,6 +8,7 @@
 int main(int argc, char** argv) {
     const std::array plugins{
         kestrel::grasp::plugin(),
+        kestrel::flight::plugin(),
         kestrel::vision::plugin(),
     };
     return kestrel::runCommandLine(argc, argv, plugins);
