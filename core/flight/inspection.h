@@ -91,7 +91,7 @@ struct FlightData {
 /// Reads or records the flights of a run. With Model::otherData all of them are for testing. Throws InputError.
 std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& context);
 
-struct Fit;
+struct Learnt;
 
 /// A run's fitted models, applied to flights. Immutable, cheap to make and to copy, and safe on any thread.
 class Inspection {
@@ -119,7 +119,7 @@ public:
     [[nodiscard]] CoefficientTable coefficients(std::size_t model, const Flight& flight, std::size_t row) const;
 
 private:
-    std::shared_ptr<const Fit> fit_;
+    std::shared_ptr<const Learnt> learnt_;
     std::vector<ModelName> names_;
 };
 

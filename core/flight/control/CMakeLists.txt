@@ -1,0 +1,1 @@
+kestrel_library(kestrel_flight_control PUBLIC kestrel_flight_model kestrel_flight_sim)

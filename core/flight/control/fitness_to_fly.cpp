@@ -1,0 +1,63 @@
+#include "core/flight/control/fitness_to_fly.h"
+
+#include "core/flight/control/policy.h"
+#include "core/flight/log/control_health.h"
+#include "core/io/error.h"
+
+#include <Eigen/LU>
+
+#include <format>
+
+namespace kestrel::flight {
+
+namespace {
+
+constexpr std::string_view flySweeps =
+    "Log a minute or two of hover with each control swept by itself, from slow to fast, by hand or with a test signal "
+    "added to the autopilot's output";
+
+/// How much the effect of a control may differ between fits to parts of the logs, as a share of it.
+constexpr double mostDisagreement = 0.3;
+
+[[noreturn]] void refuse(const std::string& cause, std::string_view remedy) {
+    throw InputError(
+        std::format("No policy can be searched for. {} {}, or set task to none to inspect the fit", cause, remedy));
+}
+
+} // namespace
+
+void requireFitToSearch(const Fit& fit, std::span<const Flight> flights) {
+    if (fit.channels != Channels()) {
+        refuse("The logs lack a part of the state or a control.",
+               "Log position, attitude with heading, velocity, rates and all four controls");
+    }
+    for (const Finding& finding : examineControls(flights)) {
+        if (finding.severity != Severity::Note) {
+            refuse("The logs cannot identify the effect of the controls. " + finding.text, flySweeps);
+        }
+    }
+    const Eigen::Matrix4d effects = controlEffects(fit[Method::Causal].dynamics);
+    const Eigen::Matrix4d inverse = effects.inverse();
+    for (int control = 0; control < 4; ++control) {
+        for (const Dynamics& refit : fit.refits) {
+            // In terms of the controls themselves: with no doubt, this would be a column of the identity.
+            const Eigen::Vector4d effect = inverse * controlEffects(refit).col(control);
+            if (!(std::abs(effect[control] - 1) < mostDisagreement) || !(inverse.row(control).norm() < 1e4)) {
+                refuse(std::format("The logs cannot identify the effect of {}: it has none of its own, or parts of the "
+                                   "logs disagree about it.",
+                                   flights.front().controlNames[control]),
+                       flySweeps);
+            }
+        }
+    }
+    const PerQuantity& model = fit[Method::Causal].validation;
+    const PerQuantity& constant = fit[Method::ConstantVelocity].validation;
+    if (!(model[0] < constant[0]) || !(model[1] < constant[1])) {
+        refuse(std::format("On flights that it has not seen, the model misses by {:.3g} m and {:.3g} m/s, and so loses "
+                           "to constant velocity, with {:.3g} m and {:.3g} m/s.",
+                           model[0], model[1], constant[0], constant[1]),
+               std::format("Check that the controls are logged on the state's clock. {}", flySweeps));
+    }
+}
+
+} // namespace kestrel::flight

@@ -1,0 +1,90 @@
+#include "core/flight/control/search.h"
+
+#include <Eigen/Cholesky>
+
+#include <ranges>
+
+namespace kestrel::flight {
+
+namespace {
+
+/// Each weight's square costs this share of the cost, which settles weights that could cancel each other.
+constexpr double weightCost = 2e-5;
+
+Eigen::VectorXd vectorOf(const std::vector<float>& weights) {
+    return Eigen::VectorXf::Map(weights.data(), static_cast<Eigen::Index>(weights.size())).cast<double>();
+}
+
+struct Trial {
+    Eigen::VectorXd step;
+    double boldness = 1;
+};
+
+/// Levenberg and Marquardt's steps, for a range of dampings and two lengths.
+std::vector<Trial> gaussNewtonTrials(const SearchState& state, LocalShape shape) {
+    const double pull = 2 * weightCost * std::abs(shape.cost);
+    shape.gradient += pull * vectorOf(state.weights);
+    shape.curvature.diagonal().array() += pull;
+    const Eigen::VectorXd scale = shape.curvature.diagonal().array() + 0.01 * std::abs(shape.cost);
+    std::vector<Trial> trials;
+    for (const double factor : {25.0, 5.0, 1.0, 0.2, 0.02}) {
+        Eigen::MatrixXd damped = shape.curvature;
+        damped.diagonal() += 0.01 * scale / (state.boldness * factor);
+        const Eigen::VectorXd step = -damped.ldlt().solve(shape.gradient);
+        trials.push_back({step, state.boldness * factor});
+        trials.push_back({0.4 * step, state.boldness * factor});
+    }
+    return trials;
+}
+
+std::vector<Trial> gradientTrials(const SearchState& state, const LocalShape& shape) {
+    std::vector<Trial> trials;
+    for (const double factor : {4.0, 2.0, 1.0, 0.5, 0.25, 0.1}) {
+        trials.push_back({-0.1 * state.boldness * factor * shape.gradient.normalized(), state.boldness * factor});
+    }
+    return trials;
+}
+
+/// Random directions, each both ways.
+std::vector<Trial> randomTrials(const SearchState& state, Random random) {
+    std::vector<Trial> trials;
+    for (int index = 0; index < 24; ++index) {
+        const double boldness = state.boldness * std::exp(0.5 * random.normal());
+        const Eigen::VectorXd step = Eigen::VectorXd::NullaryExpr(static_cast<Eigen::Index>(state.weights.size()), [&] {
+            return random.chance(0.2) ? 0.1 * boldness * random.normal() : 0;
+        });
+        trials.push_back({step, boldness});
+        trials.push_back({-step, boldness});
+    }
+    return trials;
+}
+
+} // namespace
+
+SearchState improved(SearchState state, SearchMethod method, const Pegasus& pegasus, Random random,
+                     const Context& context) {
+    const auto stretches = static_cast<std::size_t>(std::ceil(state.horizon / pegasus.period() / Pegasus::stretch));
+    const std::size_t steps = std::min(pegasus.steps(), stretches * Pegasus::stretch);
+    const std::vector<Trial> trials = method == SearchMethod::RandomWalk ? randomTrials(state, random)
+                                      : method == SearchMethod::Gradient
+                                          ? gradientTrials(state, pegasus.shapeAt(state.weights, steps, context))
+                                          : gaussNewtonTrials(state, pegasus.shapeAt(state.weights, steps, context));
+    std::vector candidates(1, state.weights);
+    for (const Trial& trial : trials) {
+        const Eigen::VectorXf weights = (vectorOf(state.weights) + trial.step).cast<float>();
+        candidates.push_back(weights.allFinite() ? std::vector(weights.begin(), weights.end()) : state.weights);
+    }
+    const std::vector<Estimate> estimates = pegasus.estimate(candidates, steps, context);
+    const auto costOf = [&](std::size_t index) {
+        return estimates[index].cost() +
+               weightCost * std::abs(estimates[0].cost()) * vectorOf(candidates[index]).squaredNorm();
+    };
+    const std::size_t best = std::ranges::min(std::views::iota(0UZ, candidates.size()), {}, costOf);
+    state.weights = candidates[best];
+    state.boldness = std::clamp(best > 0 ? trials[best - 1].boldness : state.boldness / 4, 1e-4, 1e4);
+    const double growth = method == SearchMethod::GaussNewton ? 1.3 : 1.05;
+    state.horizon = std::min(growth * state.horizon, static_cast<double>(pegasus.steps()) * pegasus.period());
+    return state;
+}
+
+} // namespace kestrel::flight

@@ -1,0 +1,82 @@
+#include "core/flight/learnt.h"
+
+#include "core/flight/model/transfer.h"
+#include "core/flight/sim/simulator.h"
+#include "core/io/error.h"
+
+#include <algorithm>
+
+namespace kestrel::flight {
+
+static auto fields(Is<LogFacts> auto& x) {
+    return std::tie(x.frame, x.controlNames, x.resolved, x.split.flights, x.split.firstRow, x.training);
+}
+
+void saveLearnt(const Learnt& learnt, ArchiveWriter& out) {
+    transfer(out, learnt.logs);
+    saveFit(learnt.fit, out);
+    savePolicies(learnt.policies, out);
+}
+
+Learnt learntOf(const Model& model) {
+    ArchiveReader in(model.parameters, "the run's model");
+    Learnt learnt;
+    transfer(in, learnt.logs);
+    learnt.fit = loadFit(in);
+    learnt.policies = loadPolicies(in, model.settings);
+    return learnt;
+}
+
+Logbook projectLogs(const Settings& settings, std::uint64_t seed, std::optional<double> period,
+                    const Context& context) {
+    const auto& paths = settings.get<Paths>("data");
+    if (paths.empty()) {
+        context.report({"recording flights"});
+        return logbookOf(recordFlights(settings, seed), settings);
+    }
+    return readLogbook(paths, settings, period, context);
+}
+
+Names problemsIn(const Logbook& logbook) {
+    Names lines;
+    for (const Finding& finding : logbook.findings) {
+        if (finding.severity != Severity::Note) {
+            lines.push_back(finding.flight + (finding.flight.empty() ? "" : ": ") + finding.text);
+        }
+    }
+    return lines;
+}
+
+std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& context) {
+    const Learnt learnt = learntOf(model);
+    auto data = std::make_shared<FlightData>();
+    data->logbook = projectLogs(model.settings, model.seed, learnt.fit.basis().period, context);
+    data->simulated = model.settings.get<Paths>("data").empty();
+    const std::vector<Flight>& flights = data->logbook.flights;
+    if (flights.front().channels != learnt.fit.channels) {
+        throw InputError(flights.front().name, "has other parts of the state, or other controls, than the logs that "
+                                               "the model was fitted to; give logs with the same columns");
+    }
+    if (model.otherData) {
+        data->test = trainingPart(flights, {});
+    } else {
+        data->training = trainingPart(flights, learnt.logs.split);
+        std::erase_if(data->training,
+                      [&](const Flight& flight) { return !std::ranges::contains(learnt.logs.training, flight.name); });
+        data->test = testPart(flights, learnt.logs.split);
+    }
+    return data;
+}
+
+std::vector<ModelName> modelNames() {
+    return {{"hold", "Hold the state", false},
+            {"constant_velocity", "Constant velocity", false},
+            {"linear", "Linear"},
+            {"local_no_hidden", "Local, no hidden variables"},
+            {"local_no_priors", "Local, no priors"},
+            {"local", "Local"},
+            {"causal", "Causal"},
+            {"refined", "Refined"}};
+}
+
+} // namespace kestrel::flight

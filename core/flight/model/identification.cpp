@@ -1,0 +1,268 @@
+#include "core/flight/model/identification.h"
+
+#include "core/engine/parallel.h"
+#include "core/flight/model/whitened_regression.h"
+#include "core/io/error.h"
+
+#include <algorithm>
+#include <format>
+#include <ranges>
+
+namespace kestrel::flight {
+
+namespace {
+
+constexpr std::array ridges{1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1};
+constexpr std::array bandwidths{8.0, 5.0, 3.2, 2.0, 1.4};
+/// To be built on, local models must lower a linear one's error to this share. They cost time, and have more ways to be
+/// wrong elsewhere.
+constexpr double clearGain = 0.97;
+constexpr double longestTimeConstant = 3;
+constexpr std::size_t mostTrainingStarts = 40000;
+
+std::vector<Piece> enoughOf(std::span<const Flight> flights, double horizon) {
+    constexpr double leastRows = 200;
+    const double period = flights.empty() ? 1 : flights.front().period;
+    const double needed = std::max({10.0, 20 * horizon, leastRows * period});
+    double seconds = 0;
+    for (const Piece& piece : piecesOf(flights)) {
+        const double own = static_cast<double>(piece.rows.size()) * period;
+        seconds += own > 2 * std::max(horizon, period) ? own : 0;
+    }
+    if (seconds < needed) {
+        throw InputError(std::format("The training flights have {:.1f} s of unbroken, airborne flight, and a fit needs "
+                                     "{:.0f} s or more. Add logs, or lower split.test",
+                                     seconds, needed));
+    }
+    return foldsOf(flights);
+}
+
+struct Choice {
+    FoldModels models{};
+    double bandwidth = everywhere;
+    double ridge = 0;
+    double score = std::numeric_limits<double>::infinity();
+
+    /// Takes up the model of these moments with the best of the ridges, if that is better.
+    void consider(const Moments& moments, double width, std::span<const double> candidates, const Structure& structure,
+                  const Validation& validation) {
+        for (const double candidate : candidates) {
+            FoldModels solved = moments.solve(structure, candidate);
+            if (const double own = validation.score(solved.without); own < score) {
+                *this = {std::move(solved), width, candidate, own};
+            }
+        }
+    }
+};
+
+/// The start of each piece, up to a total that is plenty for a few time constants.
+std::vector<Piece> sampleOf(std::vector<Piece> pieces) {
+    constexpr double mostRows = 30000;
+    double total = 0;
+    for (const Piece& piece : pieces) {
+        total += static_cast<double>(piece.rows.size());
+    }
+    for (Piece& piece : pieces) {
+        const auto kept = static_cast<std::size_t>(static_cast<double>(piece.rows.size()) * mostRows / total);
+        piece.rows.last = piece.rows.first + std::min(piece.rows.size(), std::max<std::size_t>(kept, 1000));
+    }
+    return pieces;
+}
+
+/// The time constants at which a linear model best predicts the folds that it has not seen, by pattern search.
+Basis withTimeConstants(Basis basis, const std::vector<Piece>& allPieces, const FitOptions& options,
+                        const Context& context) {
+    const std::vector<Piece> pieces = sampleOf(allPieces);
+    const auto scoreOf = [&](const Basis& tried) {
+        context.throwIfStopped();
+        const Transitions transitions(tried, pieces);
+        Choice choice;
+        choice.consider(Moments(transitions, transitions.table, {}, everywhere), everywhere,
+                        std::array{1e-5, 1e-3, 3e-2},
+                        structureOf(tried, pieces.front().flight->channels, options.rules),
+                        Validation(tried, pieces, tried.stepsIn(options.horizon), 512));
+        return choice.score;
+    };
+    const double shortest = std::clamp(basis.period, 0.03, 0.1);
+    for (int hidden = 0; hidden < options.hidden; ++hidden) {
+        basis.timeConstants.push_back(shortest * std::pow(20, (hidden + 0.2) / options.hidden));
+    }
+    double least = scoreOf(basis);
+    for (const double factor : {2.0, 1.6, 1.25}) {
+        for (std::size_t index = 0; index < basis.timeConstants.size(); ++index) {
+            for (const double change : {factor, 1 / factor}) {
+                Basis tried = basis;
+                const double value = tried.timeConstants[index] *= change;
+                const auto near = [&](double other) { return std::abs(std::log(other / value)) < 0.4; };
+                if (value < basis.period / 2 || value > longestTimeConstant ||
+                    std::ranges::count_if(tried.timeConstants, near) > 1) {
+                    continue;
+                }
+                if (const double score = scoreOf(tried); score < least) {
+                    least = score;
+                    basis = std::move(tried);
+                    break;
+                }
+            }
+        }
+    }
+    std::ranges::sort(basis.timeConstants);
+    return basis;
+}
+
+Transitions transitionsOf(std::span<const Flight> flights, const std::vector<Piece>& pieces, const FitOptions& options,
+                          const Context& context) {
+    context.report({"fitting time constants"});
+    return {withTimeConstants(basisOf(flights), pieces, options, context), pieces};
+}
+
+} // namespace
+
+Identification::Identification(std::span<const Flight> flights, const FitOptions& options, std::uint64_t seed,
+                               const Context& context)
+    : seed_(seed), pieces_(enoughOf(flights, options.horizon)),
+      steps_(Basis{.period = flights.front().period}.stepsIn(options.horizon)),
+      transitions_(transitionsOf(flights, pieces_, options, context)),
+      validation_(transitions_.basis, pieces_, steps_, 1024), calibration_(transitions_.basis, pieces_, steps_, 512) {
+    fit_.channels = flights.front().channels;
+    fit_.spread = transitions_.spread;
+    for (int column = 0; column < feature::one; ++column) {
+        Eigen::VectorXf values = transitions_.table.col(column);
+        std::ranges::sort(values);
+        fit_.low[column] = values[values.size() / 1000];
+        fit_.high[column] = values[values.size() - 1 - values.size() / 1000];
+    }
+    for (const Method method : {Method::Hold, Method::ConstantVelocity}) {
+        fit_[method].dynamics = (method == Method::Hold ? holdState : constantVelocity)(transitions_.basis);
+        fit_[method].validation = validation_.errors(std::vector(transitions_.folds, fit_[method].dynamics));
+    }
+    fitOneStepModels(options, context);
+}
+
+void Identification::fitOneStepModels(const FitOptions& options, const Context& context) {
+    const Basis& basis = transitions_.basis;
+    const Structure priors = structureOf(basis, fit_.channels, options.rules);
+    const Centres centres = centresOf(transitions_, options.cells, Random(seed_, "centres"));
+    constexpr std::array methods{Method::Local, Method::LocalNoHidden, Method::LocalNoPriors};
+    const std::array structures{priors, priors.withoutHidden(), noPriors(basis)};
+
+    context.report({"fitting local models"});
+    const Moments global(transitions_, transitions_.table, centres, everywhere);
+    std::array<Choice, 3> choices;
+    for (std::size_t index = 0; index < choices.size(); ++index) {
+        choices[index].consider(global, everywhere, ridges, structures[index], validation_);
+    }
+    const Choice linear = choices[0];
+    for (Choice& choice : choices) {
+        choice = {.ridge = choice.ridge};
+    }
+    for (const double bandwidth : options.bandwidth ? std::span(&*options.bandwidth, 1) : bandwidths) {
+        context.throwIfStopped();
+        const Moments moments(transitions_, transitions_.table, centres, bandwidth);
+        for (std::size_t index = 0; index < choices.size(); ++index) {
+            Choice& choice = choices[index];
+
+            choice.consider(moments, bandwidth, std::array{choice.ridge}, structures[index], validation_);
+        }
+    }
+
+    const bool curved = choices[0].score < clearGain * linear.score;
+
+    context.report({"fitting the noise"});
+    const WhitenedRegression whitened(transitions_, priors);
+    Choice causal{whitened.solve(centres, everywhere)};
+    causal.score = validation_.score(causal.models.without);
+    if (const double bandwidth = choices[0].bandwidth; curved) {
+        context.throwIfStopped();
+        Choice local{whitened.solve(centres, bandwidth), bandwidth};
+        local.score = validation_.score(local.models.without);
+        causal = local.score < clearGain * causal.score ? local : causal;
+    }
+    fit_.refits = causal.models.without;
+
+    context.report({"calibrating the bands"});
+    const auto adopt = [&](Method method, const Choice& choice, const Structure& structure) {
+        context.throwIfStopped();
+        fit_[method] = {.dynamics = choice.models.whole,
+                        .free = structure.free,
+                        .bandwidth = choice.bandwidth,
+                        .ridge = choice.ridge,
+                        .validation = validation_.errors(choice.models.without)};
+        calibrate(method, choice.models.without);
+    };
+    adopt(Method::Linear, linear, priors);
+    adopt(Method::Causal, causal, whitened.structure());
+    for (std::size_t index = 0; index < choices.size(); ++index) {
+        adopt(methods[index], choices[index], structures[index]);
+    }
+    const Choice& plain = curved ? choices[0] : linear;
+    const bool fromCausal = causal.score < plain.score;
+    fit_[Method::Refined] = fit_[fromCausal ? Method::Causal : curved ? Method::Local : Method::Linear];
+    fit_[Method::Refined].free = priors.free;
+    startRefining(fromCausal ? causal.models : plain.models, priors);
+}
+
+void Identification::calibrate(Method method, std::span<const Dynamics> without) {
+    FittedModel& model = fit_[method];
+    const NoiseModel noise = fitNoise(residualsOf(model.dynamics, transitions_), transitions_);
+    model.bands = calibration_.calibrate(without, noise, std::max(2 * steps_, transitions_.basis.stepsIn(1)));
+}
+
+void Identification::startRefining(const FoldModels& first, const Structure& structure) {
+    starts_.resize(transitions_.folds);
+    for (std::size_t fold = 0; fold < starts_.size(); ++fold) {
+        const auto own = pieces_ | std::views::filter([&](const Piece& piece) { return piece.fold == fold; }) |
+                         std::ranges::to<std::vector>();
+        starts_[fold] = startsIn(transitions_.basis, own, steps_, mostTrainingStarts / starts_.size());
+    }
+    for (std::size_t leftOut = 0; leftOut < starts_.size(); ++leftOut) {
+        std::vector<const Start*> starts;
+        for (std::size_t fold = 0; fold < starts_.size(); ++fold) {
+            for (const Start& start : fold == leftOut ? std::span<const Start>() : starts_[fold]) {
+                starts.push_back(&start);
+            }
+        }
+        refinements_.emplace_back(first.without[leftOut], structure, transitions_, std::move(starts), steps_,
+                                  fit_[Method::Refined].validation);
+    }
+}
+
+PerQuantity Identification::refine(std::int64_t iteration) {
+    std::vector<Dynamics> without(refinements_.size());
+    parallelFor(without.size(), [&](std::size_t fold) {
+        refinements_[fold].iterate(Random(seed_, "refinement", iteration * without.size() + fold));
+        without[fold] = refinements_[fold].model();
+    });
+    PerQuantity errors = validation_.errors(without);
+    FittedModel& refined = fit_[Method::Refined];
+    if (scoreOf(errors, fit_.channels) < scoreOf(refined.validation, fit_.channels)) {
+        refined.dynamics = meanOf(without);
+        refined.validation = errors;
+        uncalibrated_ = std::move(without);
+    }
+    return errors;
+}
+
+void Identification::calibrate() {
+    if (!uncalibrated_.empty()) {
+        calibrate(Method::Refined, std::exchange(uncalibrated_, {}));
+    }
+}
+
+void Identification::save(ArchiveWriter& out) const {
+    saveFit(fit_, out);
+    saveDynamics(uncalibrated_, out);
+    for (const Refinement& refinement : refinements_) {
+        refinement.save(out);
+    }
+}
+
+void Identification::load(ArchiveReader& in) {
+    fit_ = loadFit(in);
+    uncalibrated_ = loadDynamics(in);
+    for (Refinement& refinement : refinements_) {
+        refinement.load(in);
+    }
+}
+
+} // namespace kestrel::flight

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/engine/context.h"
+#include "core/flight/model/fit.h"
+#include "core/flight/model/refinement.h"
+#include "core/flight/model/validation.h"
+
+#include <optional>
+
+namespace kestrel::flight {
+
+struct FitOptions {
+    int hidden = 3;
+    int cells = 16;
+    /// By default, cross-validation chooses.
+    std::optional<double> bandwidth{};
+    /// Seconds ahead at which models are chosen and refined.
+    double horizon = 0.5;
+    /// As `model.structure`.
+    Names rules{};
+};
+
+/// Fits every model to a set of logs. The one-step models are ready at once, and the refined one improves by
+/// iterations.
+class Identification {
+public:
+    /// The flights must outlive it. Throws InputError if there is too little to fit.
+    Identification(std::span<const Flight> flights, const FitOptions& options, std::uint64_t seed,
+                   const Context& context);
+
+    /// Returns the errors on the folds that are left out. The fit takes up the result whenever that is the best so far.
+    PerQuantity refine(std::int64_t iteration);
+    /// Brings the refined model's bands up to date, which takes longer than an iteration.
+    void calibrate();
+
+    [[nodiscard]] const Fit& fit() const { return fit_; }
+
+    void save(ArchiveWriter& out) const;
+    void load(ArchiveReader& in);
+
+private:
+    void fitOneStepModels(const FitOptions& options, const Context& context);
+    void calibrate(Method method, std::span<const Dynamics> without);
+    void startRefining(const FoldModels& first, const Structure& structure);
+
+    std::uint64_t seed_;
+    std::vector<Piece> pieces_;
+    std::size_t steps_;
+    Transitions transitions_;
+    Validation validation_;
+    /// With fewer starts, since each is sampled many times.
+    Validation calibration_;
+    Fit fit_;
+
+    std::vector<std::vector<Start>> starts_;
+    /// One without each fold. The refined model is their mean.
+    std::vector<Refinement> refinements_;
+    /// Theirs when the fit last took them up, until its bands are calibrated.
+    std::vector<Dynamics> uncalibrated_;
+};
+
+} // namespace kestrel::flight

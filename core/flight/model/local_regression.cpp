@@ -1,0 +1,233 @@
+#include "core/flight/model/local_regression.h"
+
+#include "core/engine/parallel.h"
+
+#include <Eigen/Cholesky>
+
+#include <numeric>
+
+namespace kestrel::flight {
+
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Place = Eigen::Matrix<float, 1, feature::one>;
+
+/// Every local fit also sees the whole data, with the weight of a hundred transitions, so that it falls back on the
+/// global model where there are few.
+double fallbackShare(const Transitions& transitions) {
+    return std::min(1.0, 100 / static_cast<double>(transitions.table.rows()));
+}
+
+/// What turns the state and controls into standard deviations. Gravity's downward share follows from the other two.
+Place scaleOf(const Transitions& transitions) {
+    const Place spread = transitions.spread.head<feature::one>();
+    Place scale = (spread.array() > 1e-6F).select(spread.cwiseInverse(), 0);
+    scale[feature::down + 2] = 0;
+    return scale;
+}
+
+Place placeOf(const Transitions& transitions, const Place& scale, const Place& features) {
+    return (features - transitions.mean.head<feature::one>().transpose()).cwiseProduct(scale);
+}
+
+/// Of `count` rows of the table from `first` on, weighted by their nearness to a place.
+MatrixXd weightedSums(const Transitions& transitions, const Transitions::Table& table, Index first, Index count,
+                      const Place& place, double bandwidth) {
+    constexpr Index chunk = 256;
+    const Place scale = scaleOf(transitions);
+    MatrixXd sums = MatrixXd::Zero(table.cols(), table.cols());
+    MatrixXd weighted;
+    for (Index done = 0; done < count; done += chunk) {
+        weighted.resize(table.cols(), std::min(chunk, count - done));
+        for (Index index = 0; index < weighted.cols(); ++index) {
+            const Index row = first + done + index;
+            const Place own = placeOf(transitions, scale, transitions.table.row(row).head<feature::one>());
+            const double rootOfWeight = std::exp(-(own - place).squaredNorm() / (4 * bandwidth * bandwidth));
+            weighted.col(index) = rootOfWeight * table.row(row).cast<double>();
+        }
+        sums.selfadjointView<Eigen::Lower>().rankUpdate(weighted);
+    }
+    return sums.selfadjointView<Eigen::Lower>();
+}
+
+MatrixXd sumWithout(const std::vector<MatrixXd>& folds, std::size_t leftOut) {
+    MatrixXd sums = MatrixXd::Zero(folds[0].rows(), folds[0].cols());
+    for (std::size_t fold = 0; fold < folds.size(); ++fold) {
+        if (fold != leftOut) {
+            sums += folds[fold];
+        }
+    }
+    return sums;
+}
+
+/// The equations of one output's free coefficients.
+struct NormalEquations {
+    NormalEquations(const MatrixXd& sums, int row, const Structure& structure, double ridge)
+        : free(structure.freeIn(row)), matrix(sums(free, free)) {
+        const Index width = structure.fixed.cols();
+        Eigen::VectorXd target = Eigen::VectorXd::Unit(sums.cols(), width + row);
+        target.head(width) = -structure.fixed.row(row).cast<double>();
+        const Eigen::VectorXd products = sums * target;
+        side = products(free);
+        squares = target.dot(products);
+        const double weight = sums(feature::one, feature::one) + 1e-300;
+        const Eigen::ArrayXd variation = matrix.diagonal().array() - sums(free, feature::one).array().square() / weight;
+        // The rest settles features that never change.
+        matrix.diagonal().array() += ridge * variation.max(0) + 1e-10 * matrix.diagonal().array() + 1e-12 * weight;
+    }
+
+    std::vector<int> free;
+    MatrixXd matrix;
+    Eigen::VectorXd side;
+    double squares = 0;
+};
+
+void solveInto(Coefficients& coefficients, const MatrixXd& sums, int row, const Structure& structure, double ridge) {
+    coefficients.row(row) = structure.fixed.row(row);
+    if (structure.free.row(row).any()) {
+        const NormalEquations equations(sums, row, structure, ridge);
+        const Eigen::VectorXd solution = equations.matrix.ldlt().solve(equations.side);
+        coefficients(row, equations.free) = solution.cast<float>().transpose();
+    }
+}
+
+} // namespace
+
+Centres centresOf(const Transitions& transitions, int count, Random random) {
+    const Place scale = scaleOf(transitions);
+    Eigen::Matrix<float, Eigen::Dynamic, feature::one, Eigen::RowMajor> points(4000, feature::one);
+    for (auto point : points.rowwise()) {
+        const auto row = static_cast<Index>(random.below(transitions.table.rows()));
+        point = placeOf(transitions, scale, transitions.table.row(row).head<feature::one>());
+    }
+    Centres centres{points.topRows(count), Eigen::VectorXf(count)};
+    for (int iteration = 0; iteration < 15; ++iteration) {
+        auto sums = centres.places;
+        centres.shares.setOnes();
+        centres.blur = 1e-3F;
+        for (const auto& point : points.rowwise()) {
+            Index nearest = 0;
+            centres.blur += (centres.places.rowwise() - point).rowwise().squaredNorm().minCoeff(&nearest);
+            sums.row(nearest) += point;
+            centres.shares[nearest] += 1;
+        }
+        centres.places = centres.shares.cwiseInverse().asDiagonal() * sums;
+    }
+    centres.blur /= static_cast<float>(points.rows() * std::max<Index>(1, scale.count()));
+    centres.shares /= centres.shares.sum();
+    return centres;
+}
+
+Moments::Moments(const Transitions& transitions, const Transitions::Table& table, const Centres& centres,
+                 double bandwidth)
+    : blank_(holdState(transitions.basis)), shares_(Eigen::VectorXf::Ones(1)),
+      global_(transitions.folds, MatrixXd::Zero(table.cols(), table.cols())) {
+    if (bandwidth != everywhere) {
+        shares_ = centres.shares;
+        local_.assign(shares_.size(), global_);
+        blank_.cells.resize(shares_.size(), blank_.overall);
+        const MatrixXd places = centres.places.cast<double>();
+        const MatrixXd slopes = places * scaleOf(transitions).cast<double>().asDiagonal() / centres.blur;
+        blank_.gate.resize(shares_.size(), feature::hidden);
+        blank_.gate << slopes.cast<float>(), (-slopes * transitions.mean.head<feature::one>().cast<double>() -
+                                              places.rowwise().squaredNorm() / (2 * centres.blur))
+                                                 .cast<float>();
+    }
+    parallelFor((local_.size() + 1) * transitions.folds, [&](std::size_t task) {
+        const std::size_t centre = task / transitions.folds;
+        const std::size_t fold = task % transitions.folds;
+        const bool local = centre < local_.size();
+        for (const Transitions::Run& run : transitions.runs) {
+            if (run.fold == fold) {
+                (local ? local_[centre] : global_)[fold] +=
+                    weightedSums(transitions, table, run.first, run.count,
+                                 local ? Place(centres.places.row(static_cast<Index>(centre))) : Place::Zero(),
+                                 local ? bandwidth : everywhere);
+            }
+        }
+    });
+    const double share = fallbackShare(transitions);
+    for (std::vector<MatrixXd>& folds : local_) {
+        for (std::size_t fold = 0; fold < folds.size(); ++fold) {
+            folds[fold] += share * global_[fold];
+        }
+    }
+    if (local_.empty()) {
+        local_.push_back(global_);
+    }
+}
+
+FoldModels Moments::solve(const Structure& structure, double ridge) const {
+    FoldModels models{blank_, std::vector(global_.size(), blank_)};
+    parallelFor(output::count, [&](std::size_t row) { solveRow(static_cast<int>(row), structure, ridge, models); });
+    return models;
+}
+
+void Moments::solveRow(int row, const Structure& structure, double ridge, FoldModels& models) const {
+    for (std::size_t leftOut = 0; leftOut <= global_.size(); ++leftOut) {
+        Dynamics& model = leftOut < global_.size() ? models.without[leftOut] : models.whole;
+        model.overall.row(row).setZero();
+        for (std::size_t centre = 0; centre < local_.size(); ++centre) {
+            solveInto(model.cells[centre], sumWithout(local_[centre], leftOut), row, structure, ridge);
+            model.overall.row(row) += shares_[static_cast<Index>(centre)] * model.cells[centre].row(row);
+        }
+    }
+}
+
+MatrixXd Moments::total() const {
+    return sumWithout(global_, global_.size());
+}
+
+ExactRegression::ExactRegression(Transitions transitions, Structure structure, double bandwidth, double ridge)
+    : transitions_(std::move(transitions)), structure_(std::move(structure)), bandwidth_(bandwidth), ridge_(ridge),
+      fallback_(fallbackShare(transitions_) * Moments(transitions_, transitions_.table, {}, everywhere).total()) {}
+
+Outputs ExactRegression::respond(const Features& query) const {
+    const Place place = placeOf(transitions_, scaleOf(transitions_), query.head<feature::one>());
+    const MatrixXd sums =
+        weightedSums(transitions_, transitions_.table, 0, transitions_.table.rows(), place, bandwidth_) + fallback_;
+    Coefficients coefficients = structure_.fixed;
+    for (int row = 0; row < output::count; ++row) {
+        solveInto(coefficients, sums, row, structure_, ridge_);
+    }
+    return coefficients * query;
+}
+
+State ExactRegression::predict(const Start& start, std::size_t steps) const {
+    const Basis& basis = transitions_.basis;
+    State state = start.flight->states[start.row];
+    state.position.setZero();
+    Features features = start.features;
+    for (std::size_t step = 0; step < steps; ++step) {
+        basis.observe(state, start.flight->controls[start.row + step], features);
+        state = basis.advanced(state, respond(features));
+        basis.delay(features);
+    }
+    return state;
+}
+
+double prune(Structure& structure, int row, const MatrixXd& sums, double count) {
+    while (structure.free.row(row).any()) {
+        const NormalEquations equations(sums, row, structure, 0);
+        const auto size = static_cast<Index>(equations.free.size());
+        const MatrixXd inverse = equations.matrix.ldlt().solve(MatrixXd::Identity(size, size));
+        const Eigen::VectorXd solution = inverse * equations.side;
+        const double variance = std::max(equations.squares - solution.dot(equations.side), 1e-30) / count;
+        Eigen::ArrayXd worth = solution.array().square() / inverse.diagonal().array();
+        for (Index index = 0; index < size; ++index) {
+            // The offset stays, and so does the damping, or the motion that a pose follows.
+            const int column = equations.free[index];
+            worth[index] = column == feature::one || column == row % output::dynamic ? everywhere : worth[index];
+        }
+        Index least = 0;
+        if (worth.minCoeff(&least) > std::log(count) * variance) {
+            return count * std::log(variance) + static_cast<double>(size) * std::log(count);
+        }
+        structure.free(row, equations.free[least]) = false;
+    }
+    return everywhere;
+}
+
+} // namespace kestrel::flight

@@ -1,0 +1,74 @@
+#include "core/flight/model/whitened_regression.h"
+
+#include <Eigen/Cholesky>
+
+namespace kestrel::flight {
+
+namespace {
+
+using Eigen::Index;
+
+constexpr double ridge = 1e-8;
+constexpr int rounds = 4;
+
+/// The weights, from lag 0 on, that leave of the noise what its past does not foretell.
+Eigen::VectorXf whiteningFilter(const Noise& noise, const Basis& basis) {
+    const auto order = std::clamp<Index>(static_cast<Index>(basis.stepsIn(0.6)), 4, 40);
+    Eigen::VectorXd covariance = noise.autocovariance(basis.period, order + 1);
+    covariance[0] = covariance[0] * (1 + 1e-6) + 1e-30;
+    const Eigen::MatrixXd past = Eigen::MatrixXd::NullaryExpr(
+        order, order, [&](Index one, Index other) { return covariance[std::abs(one - other)]; });
+    Eigen::VectorXd filter(order + 1);
+    filter << 1, -past.ldlt().solve(covariance.tail(order));
+    return filter.cast<float>();
+}
+
+} // namespace
+
+WhitenedRegression::WhitenedRegression(const Transitions& transitions, const Structure& priors)
+    : transitions_(&transitions), structure_(priors) {
+    // Hidden variables could mimic the gusts, so the first noise is fitted without them.
+    FoldModels models = Moments(transitions, transitions.table, {}, everywhere).solve(priors.withoutHidden(), ridge);
+    for (int round = 0; round < rounds; ++round) {
+        noise_ = fitNoise(residualsOf(models.whole, transitions), transitions);
+        structure_ = priors;
+        for (int row = 0; row < output::count; ++row) {
+            if (priors.free.row(row).any()) {
+                const Moments moments(transitions, filtered(row), {}, everywhere);
+                const auto count = static_cast<double>(transitions.table.rows());
+                Structure plain = priors;
+                plain.free.rightCols(plain.free.cols() - feature::hidden).setConstant(false);
+                // Pruning is greedy, and may keep delayed copies in place of the signal itself.
+                if (prune(plain, row, moments.total(), count) < prune(structure_, row, moments.total(), count)) {
+                    structure_.free.row(row) = plain.free.row(row);
+                }
+                moments.solveRow(row, structure_, ridge, models);
+            }
+        }
+    }
+}
+
+FoldModels WhitenedRegression::solve(const Centres& centres, double bandwidth) const {
+    FoldModels models = Moments(*transitions_, filtered(0), centres, bandwidth).solve(structure_, ridge);
+    for (int row = 1; row < output::count; ++row) {
+        if (structure_.free.row(row).any()) {
+            Moments(*transitions_, filtered(row), centres, bandwidth).solveRow(row, structure_, ridge, models);
+        }
+    }
+    return models;
+}
+
+Transitions::Table WhitenedRegression::filtered(int row) const {
+    const Transitions::Table& table = transitions_->table;
+    const Eigen::VectorXf filter = whiteningFilter(noise_[row], transitions_->basis).reverse();
+    Transitions::Table result = Transitions::Table::Zero(table.rows(), table.cols());
+    for (const Transitions::Run& run : transitions_->runs) {
+        for (Index first = run.first; first + filter.size() <= run.first + run.count; ++first) {
+            result.row(first + filter.size() - 1).noalias() =
+                filter.transpose() * table.middleRows(first, filter.size());
+        }
+    }
+    return result;
+}
+
+} // namespace kestrel::flight

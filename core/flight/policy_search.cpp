@@ -1,0 +1,146 @@
+#include "core/flight/policy_search.h"
+
+#include "core/flight/control/fitness_to_fly.h"
+#include "core/flight/model_fitting.h"
+#include "core/flight/settings.h"
+#include "core/flight/trials.h"
+
+namespace kestrel::flight {
+
+namespace {
+
+/// Iterations that a task spends on the phases before its own steps.
+constexpr int refiningIterations = 25;
+constexpr int hoverIterations = 30;
+
+Policy idlePolicy(const Settings& settings, const Fit& fit, Guidance guidance) {
+    Names rules = settings.get<Names>("policy.wiring");
+    if (guidance == Guidance::Follow) {
+        rules.append_range(settings.get<Names>("policy.cross_links"));
+    }
+    Policy policy{
+        networkOf(rules), {}, riggingOf(fit), routeOf(coursesFor(guidance, settings, fit.basis().period), guidance)};
+    policy.weights = policy.network.idleWeights();
+    return policy;
+}
+
+Policy slidingOf(Policy hover, const Settings& settings, const Fit& fit) {
+    const double* given = std::get_if<double>(&settings.value("course.vertical_delay"));
+    hover.route = routeOf(coursesFor(Guidance::Slide, settings, hover.rigging.period), Guidance::Slide,
+                          given != nullptr ? *given : verticalLead(hover, fit[Method::Causal].dynamics));
+    return hover;
+}
+
+/// Cross links come after a node's own sources, and start idle.
+std::vector<float> weightsFrom(const Policy& hover, const Policy& follower) {
+    std::vector<float> weights = follower.weights;
+    auto from = hover.weights.begin();
+    auto to = weights.begin();
+    for (std::size_t node = 0; node < hover.network.nodes.size(); ++node) {
+        const auto count = std::ssize(hover.network.nodes[node].sources);
+        std::copy_n(from, count, to);
+        from += count;
+        to += std::ssize(follower.network.nodes[node].sources);
+    }
+    return weights;
+}
+
+} // namespace
+
+PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const Context& context)
+    : settings_(settings), seed_(seed) {
+    const Guidance guidance = guidanceOf(settings);
+    {
+        ModelFitting fitting(settings, seed, context);
+        requireFitToSearch(fitting.fit(), fitting.training());
+        remarks_ = fitting.remarks();
+        Settings brief = settings;
+        brief.set("steps", std::int64_t{refiningIterations});
+        for (int iteration = 0; iteration < refiningIterations; ++iteration) {
+            context.throwIfStopped();
+            context.report({"refining the model", iteration, refiningIterations});
+            fitting.step(iteration, brief, context);
+        }
+        learnt_ = std::make_shared<Learnt>(fitting.learnt());
+    }
+    const Fit& fit = learnt_->fit;
+    const auto prepare = [&](Policy policy) {
+        searched_ = std::move(policy);
+        pegasus_ = std::make_unique<Pegasus>(searched_, fit, rewardOf(settings), scenarioOptionsOf(settings), seed);
+        state_.weights = searched_.weights;
+    };
+    prepare(idlePolicy(settings, fit, Guidance::Hover));
+    if (guidance == Guidance::Follow) {
+        Policy follower = idlePolicy(settings, fit, guidance);
+        for (int iteration = 0; iteration < hoverIterations; ++iteration) {
+            context.report({"learning to hover", iteration, hoverIterations});
+            state_ = improved(state_, SearchMethod::GaussNewton, *pegasus_, Random(seed, "hover search", iteration),
+                              {context.stop});
+        }
+        searched_.weights = state_.weights;
+        follower.weights = weightsFrom(searched_, follower);
+        learnt_->policies = {follower, slidingOf(searched_, settings, fit)};
+        prepare(std::move(follower));
+        state_.boldness = 1;
+    } else {
+        learnt_->policies = {searched_};
+    }
+    publish();
+}
+
+std::vector<MetricSpec> PolicySearch::describeMetrics() {
+    std::vector<MetricSpec> metrics{
+        {.name = "utility", .label = "Utility of a step", .plot = "Utility"},
+        {.name = "model_return", .label = "In the model", .plot = "Return"},
+        {.name = "simulator_return", .label = "In the simulator", .plot = "Return"},
+        {.name = "outside_envelope", .label = "Outside the logs", .plot = "Outside the logs", .fraction = true}};
+    for (MetricSpec& metric : metrics) {
+        metric.applies = hasTask;
+    }
+    metrics[2].applies = [](const Settings& settings) {
+        return hasTask(settings) && settings.get<Paths>("data").empty();
+    };
+    return metrics;
+}
+
+void PolicySearch::publish() {
+    Policy policy = searched_;
+    policy.weights = state_.weights;
+    learnt_->policies.front() = guidanceOf(settings_) == Guidance::Slide
+                                    ? slidingOf(std::move(policy), settings_, learnt_->fit)
+                                    : std::move(policy);
+}
+
+StepResult PolicySearch::step(std::int64_t index, const Settings& settings, const Context& context) {
+    const Context quiet{context.stop};
+    state_ = improved(state_, searchMethodOf(settings), *pegasus_, Random(seed_, "search", index), quiet);
+    publish();
+
+    // The step has changed the study, so what follows cannot be cancelled.
+    const Estimate estimate = pegasus_->estimate(std::span(&state_.weights, 1), pegasus_->steps(), {}).front();
+    const Trials trials(learnt_, settings, seed_, "watched");
+    const auto returnIn = [&](World world) {
+        const Outcome outcome = totalOf(trials.fly(Flyer::Policy, world, 2, {}));
+        return outcome.crashes > 0 ? std::numeric_limits<double>::quiet_NaN() : outcome.meanReturn();
+    };
+    std::vector metrics(ModelFitting::describeMetrics().size(), std::numeric_limits<double>::quiet_NaN());
+    metrics.append_range(std::array{-estimate.cost(), returnIn(World::Model),
+                                    trials.hasSimulator() ? returnIn(World::Simulator) : metrics.front(),
+                                    estimate.outside});
+    return {.metrics = std::move(metrics), .log = index == 0 ? remarks_ : Names()};
+}
+
+void PolicySearch::saveCheckpoint(ArchiveWriter& out) const {
+    out.putArray<float>(state_.weights);
+    out.put(state_.boldness);
+    out.put(state_.horizon);
+}
+
+void PolicySearch::loadCheckpoint(ArchiveReader& in) {
+    in.getArray<float>(state_.weights);
+    state_.boldness = in.get<double>();
+    state_.horizon = in.get<double>();
+    publish();
+}
+
+} // namespace kestrel::flight

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/flight/control/search.h"
+#include "core/flight/learnt.h"
+
+namespace kestrel::flight {
+
+/// The study with a task: it fits the models, and each step improves a policy in the causal one.
+class PolicySearch : public Study {
+public:
+    /// Throws InputError if the logs do not allow a search.
+    PolicySearch(const Settings& settings, std::uint64_t seed, const Context& context);
+
+    static std::vector<MetricSpec> describeMetrics();
+    StepResult step(std::int64_t index, const Settings& settings, const Context& context) override;
+
+    void saveCheckpoint(ArchiveWriter& out) const override;
+    void loadCheckpoint(ArchiveReader& in) override;
+    void saveModel(ArchiveWriter& out) const override { saveLearnt(*learnt_, out); }
+
+private:
+    /// Makes the policies that are flown those of the search's weights.
+    void publish();
+
+    /// As the run began.
+    Settings settings_;
+
+    std::uint64_t seed_;
+    std::shared_ptr<Learnt> learnt_;
+    Names remarks_;
+    /// All but the weights of what is searched for. A sliding set point's policy is searched for as a hover.
+    Policy searched_;
+    std::unique_ptr<Pegasus> pegasus_;
+    SearchState state_;
+};
+
+} // namespace kestrel::flight

@@ -1,0 +1,5 @@
+format: 1
+study: flight
+seed: 1
+task: maneuvers
+steps: 30

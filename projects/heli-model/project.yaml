@@ -1,0 +1,3 @@
+format: 1
+study: flight
+seed: 1
