@@ -1,6 +1,11 @@
 add_custom_target(tests)
 add_custom_target(benchmarks)
 
+# Highway, for vector code that is built for SSE2, AVX2 and AVX-512, and chosen at run time.
+add_library(kestrel_lanes INTERFACE)
+target_link_libraries(kestrel_lanes INTERFACE hwy::hwy)
+target_compile_definitions(kestrel_lanes INTERFACE "HWY_DISABLED_TARGETS=(~(HWY_SSE2|HWY_AVX2|HWY_AVX3|HWY_EMU128|HWY_SCALAR))")
+
 # kestrel_library(NAME [QT] [PUBLIC library...] [PRIVATE library...])
 # A static library of every source in the calling folder but main.cpp. QT runs moc and rcc on them.
 function(kestrel_library name)

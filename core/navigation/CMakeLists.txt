@@ -1,0 +1,4 @@
+add_subdirectory(arena)
+add_subdirectory(khepera)
+add_subdirectory(gantry)
+kestrel_library(kestrel_navigation PUBLIC kestrel_navigation_khepera kestrel_navigation_gantry)

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_navigation_arena PUBLIC kestrel_engine)

@@ -1,0 +1,1 @@
+kestrel_library(kestrel_navigation_gantry PUBLIC kestrel_navigation_arena kestrel_evolve PRIVATE kestrel_lanes)

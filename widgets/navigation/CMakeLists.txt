@@ -1,0 +1,1 @@
+kestrel_library(kestrel_widgets_navigation QT PUBLIC kestrel_widgets kestrel_navigation)
