@@ -288,6 +288,9 @@ Checks checkSignals(const Signals& signals) {
                                  columns.subspan(rateFields.first)),
                   .tilt = {}};
     judgeTilt(checks, {pairs.tilt, {true, true, false}, 0.05});
+    if (signals.impossibleAngles) {
+        checks.rates = {Verdict::Contradicts, "its pitch often lies beyond the vertical"};
+    }
     return checks;
 }
 

@@ -42,9 +42,9 @@ Eigen::Vector<double, feedbackCount> feedbackOf(const State& state, const Eigen:
     return feedback;
 }
 
-/// The covariance, about each flight's own mean, of the controls and then the feedback of that row and the one before.
+/// The covariance, about each flight's own mean, of the controls and then the feedback.
 std::pair<Eigen::MatrixXd, std::size_t> covarianceOf(std::span<const Flight> flights) {
-    constexpr int size = 4 + 2 * feedbackCount;
+    constexpr int size = 4 + feedbackCount;
     std::size_t rows = 0;
     for (const Flight& flight : flights) {
         rows += rowsIn(flight.usable);
@@ -54,7 +54,7 @@ std::pair<Eigen::MatrixXd, std::size_t> covarianceOf(std::span<const Flight> fli
     for (const Flight& flight : flights) {
         std::vector<std::size_t> picked;
         for (const RowSpan& span : flight.usable) {
-            for (std::size_t row = span.first + 1; row < span.last; row += rows / sampleLimit + 1) {
+            for (std::size_t row = span.first; row < span.last; row += rows / sampleLimit + 1) {
                 picked.push_back(row);
             }
         }
@@ -67,8 +67,7 @@ std::pair<Eigen::MatrixXd, std::size_t> covarianceOf(std::span<const Flight> fli
         }
         Eigen::MatrixXd data(size, picked.size());
         for (const auto [i, row] : std::views::enumerate(picked)) {
-            data.col(i) << flight.controls[row], feedbackOf(flight.states[row], origin),
-                feedbackOf(flight.states[row - 1], origin);
+            data.col(i) << flight.controls[row], feedbackOf(flight.states[row], origin);
         }
         data.colwise() -= Eigen::VectorXd(data.rowwise().mean());
         covariance += data * data.transpose();

@@ -27,8 +27,16 @@ struct Trial {
     std::vector<Checks> checks;
     /// How many files contradict it.
     std::size_t against = 0;
+    /// How many checks do, over all files.
+    std::ptrdiff_t failures = 0;
+    int departures = 0;
     double cost = 0;
 };
+
+double costOf(const Checks& checks) {
+    return std::ranges::fold_left(checks.all(), 0.0,
+                                  [](double sum, const Check* check) { return sum + std::log(check->misfit + 1e-4); });
+}
 
 Signals cleanSignals(const LogTable& table, const Reading& reading) {
     Signals signals = signalsOf(table, reading);
@@ -47,10 +55,8 @@ Trial trialOf(Tables tables, const Reading& reading, const Context& context) {
     double telling = 0;
     for (const Checks& checks : trial.checks) {
         trial.against += checks.contradiction() != nullptr ? 1 : 0;
-        double cost = 0;
-        for (const Check* check : checks.all()) {
-            cost += std::log(check->misfit + 1e-4);
-        }
+        trial.failures += std::ranges::count(checks.all(), Verdict::Contradicts, &Check::verdict);
+        const double cost = costOf(checks);
         trial.cost += cost;
         telling += std::abs(cost) > 1e-3 ? 1 : 0;
     }
@@ -81,6 +87,7 @@ std::vector<Trial> likeliestTrials(Tables tables, std::span<const Proposal> prop
         std::vector<Trial> trials;
         for (const Proposal& proposal : tier) {
             Trial& trial = trials.emplace_back(trialOf(tables, proposal.reading, context));
+            trial.departures = proposal.departures;
             trial.cost += clearlyBetter * proposal.departures;
             if (const auto frame = frameByHeight(trial.reading, proposals)) {
                 trial.against += std::ranges::count_if(
@@ -93,6 +100,9 @@ std::vector<Trial> likeliestTrials(Tables tables, std::span<const Proposal> prop
         }
         if (best.empty()) {
             best = std::move(trials);
+            // Among readings that are wrong, a better fit means little.
+            std::ranges::stable_sort(best, {},
+                                     [](const Trial& t) { return std::tuple(t.against, t.failures, t.departures); });
         }
     }
     return best;
@@ -171,18 +181,20 @@ void addSuggestion(Check& check, const LogTable& table, const Reading& reading, 
                          : "; check log.columns, log.time_unit and the other units";
 }
 
-/// A velocity in the wrong frame passes the checks if the aircraft turns little, but the right one fits far better.
-void checkVelocityFrame(Checks& checks, const LogTable& table, const Reading& reading, const Context& context) {
-    if (checks.contradiction() != nullptr || checks.velocity.misfit < 0.01 || !reading.has(velocityFields) ||
-        !reading.has(positionFields)) {
+/// A wrong unit or velocity frame can pass the checks, if it leaves them undecided or the aircraft turns little. The
+/// right one then fits far better.
+void checkOtherUnits(Checks& checks, const LogTable& table, const Reading& reading, const Context& context) {
+    const auto isLoose = [](const Check& check) { return check.misfit > 0.01 && check.misfit != 1; };
+    if (checks.contradiction() != nullptr || !(isLoose(checks.velocity) || isLoose(checks.rates))) {
         return;
     }
-    Reading other = reading;
-    other.velocity = reading.velocity == VelocityFrame::World ? VelocityFrame::Body : VelocityFrame::World;
-    const auto better = bestOf(table, std::array{other}, context);
-    if (better && std::log(checks.velocity.misfit / better->checks[0].velocity.misfit) > farBetter) {
-        checks.velocity.verdict = Verdict::Contradicts;
-        checks.velocity.text = "the logged velocity follows the change of position far better in the other frame";
+    const auto better = bestOf(table, otherUnits(reading), context);
+    if (better && better->cost < costOf(checks) - farBetter) {
+        const bool velocity = better->reading.velocity != reading.velocity;
+        Check& check = velocity ? checks.velocity : checks.rates;
+        check.verdict = Verdict::Contradicts;
+        check.text = velocity ? "the logged velocity fits the rest of the state far better in the other frame"
+                              : "the angles and rates fit each other far better in other units";
     }
 }
 
@@ -229,7 +241,7 @@ Interpretation interpret(Tables tables, std::span<const Proposal> proposals, con
     const bool groundStated = !std::holds_alternative<std::monostate>(settings.value("log.ground_height"));
     parallelFor(tables.size(), [&](std::size_t i) {
         Checks& checks = result.checks[i];
-        checkVelocityFrame(checks, *tables[i], best.reading, context);
+        checkOtherUnits(checks, *tables[i], best.reading, context);
         if (!groundStated) {
             checkGround(checks, *tables[i], best.reading);
         }

@@ -62,7 +62,7 @@ constexpr std::array rules{Rule{positionFields, cartesianAxes, "", positionWords
                            Rule{quaternionFields, quaternionAxes, quaternionWords, "", 4},
                            Rule{quaternionFields, numberedAxes, quaternionWords, "", 4},
                            Rule{eulerFields, eulerAxes, "", eulerWords, 1, 1},
-                           Rule{rateFields, {"p", "q", "r"}, "", rateWords},
+                           Rule{rateFields, {"p", "q", "r"}, "", "rate rates gyro gyr angular"},
                            Rule{rateFields, {"x", "y", "z"}, rateWords, "v vel velocity speed"},
                            Rule{rateFields, numberedAxes, "w omega gyro gyr rate rates angular", "vel velocity", 3},
                            Rule{rateFields, eulerAxes, "rate rates speed vel velocity gyro omega", "angular ang"},
@@ -91,7 +91,8 @@ std::optional<int> axisOf(const Axes& axes, std::string_view word) {
 }
 
 bool isKnown(std::string_view word) {
-    return namesQuantity(word) || among(timeWords, word) || among(bodyWords, word) || among(worldWords, word) ||
+    return namesQuantity(word) || among(idleWords, word) || among(timeWords, word) || among(bodyWords, word) ||
+           among(worldWords, word) ||
            std::ranges::any_of(std::array{quaternionAxes, cartesianAxes, compassAxes, eulerAxes, stickAxes},
                                [&](const Axes& axes) { return axisOf(axes, word).has_value(); });
 }

@@ -157,6 +157,9 @@ private:
             track = {};
             return;
         }
+        const auto overturned = [](const Eigen::Vector4d& angles) { return std::abs(wrapped(angles[1])) > 1.6; };
+        signals_.impossibleAngles =
+            euler && 20 * std::ranges::count_if(track.values, overturned) > std::ssize(track.values);
         track.has.fill(true);
         Eigen::Vector4d before = Eigen::Vector4d::Zero();
         for (Eigen::Vector4d& value : track.values) {

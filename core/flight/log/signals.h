@@ -19,6 +19,8 @@ struct Signals {
     std::array<Track, 4> controls;
     bool tilt = false;
     bool heading = false;
+    /// Whether the Euler angles often have a pitch beyond the vertical, as degrees do when taken for radians.
+    bool impossibleAngles = false;
     /// The time of the last row.
     double end = 0;
     /// The spacing of the rows, if all tracks share them and they tick evenly.

@@ -1,1 +1,1 @@
-kestrel_tests(kestrel_flight_log)
+kestrel_tests(kestrel_flight_log kestrel_flight_sim)
