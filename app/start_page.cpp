@@ -15,7 +15,8 @@ namespace kestrel {
 
 namespace {
 
-constexpr QSize pictureSize{340, 212};
+constexpr QSize pictureSize{272, 170};
+constexpr int cardsInRow = 3;
 
 QLabel* heading(const QString& text, double scale) {
     QLabel* label = plainLabel(text);
@@ -41,7 +42,10 @@ QPushButton* sampleCard(const Sample& sample) {
     layout->addWidget(heading(qs(sample.title), 1));
     layout->addWidget(plainLabel(qs(sample.description)));
     const int width = pictureSize.width() + layout->contentsMargins().left() + layout->contentsMargins().right();
-    card->setFixedSize(width, layout->heightForWidth(width));
+    layout->addStretch();
+    card->setFixedWidth(width);
+    card->setMinimumHeight(layout->heightForWidth(width));
+    card->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
     return card;
 }
 
@@ -52,7 +56,7 @@ StartPage::StartPage(Plugins plugins, QWidget* parent) : QScrollArea(parent), re
     for (const Sample& sample : installedSamples()) {
         QPushButton* card = sampleCard(sample);
         connect(card, &QPushButton::clicked, this, [this, name = sample.name] { emit sampleChosen(name); });
-        cards->addWidget(card, cards->count() / 2, cards->count() % 2);
+        cards->addWidget(card, cards->count() / cardsInRow, cards->count() % cardsInRow);
     }
     auto* samples = new QVBoxLayout;
     samples->setSpacing(8);
@@ -76,7 +80,7 @@ StartPage::StartPage(Plugins plugins, QWidget* parent) : QScrollArea(parent), re
     own->addWidget(plainLabel("Or drop the files or the folder on this window."));
     own->addSpacing(24);
     own->addWidget(heading("Recent projects", 1.25));
-    recent_->setFixedWidth(380);
+    recent_->setFixedWidth(340);
     recent_->setTextElideMode(Qt::ElideLeft);
     recent_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     recent_->setSpacing(2);
@@ -98,7 +102,7 @@ StartPage::StartPage(Plugins plugins, QWidget* parent) : QScrollArea(parent), re
     grid->addWidget(heading("Kestrel", 2.6), 1, 1, 1, 2);
     grid->addWidget(plainLabel("A workbench for robot learning: train, watch, and take the result to your robot."), 2,
                     1, 1, 2);
-    grid->setRowMinimumHeight(3, 24);
+    grid->setRowMinimumHeight(3, 8);
     grid->addLayout(samples, 4, 1);
     grid->addLayout(own, 4, 2);
     grid->setRowStretch(0, 1);

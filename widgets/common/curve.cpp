@@ -92,7 +92,7 @@ void paintBars(QPainter& painter, const Curve& curve, const PlotView& view) {
         if (std::isfinite(bar.y())) {
             const QRectF box =
                 QRectF(view.toPixel({bar.x() - half, bar.y()}), view.toPixel({bar.x() + half, 0})).normalized();
-            painter.fillRect(box.adjusted(0, 0, box.width() > 4 ? -1 : 0, 0) & view.pixels, fillOf(curve.key));
+            painter.fillRect(box.adjusted(0, 0, box.width() > 7 ? -1 : 0, 0) & view.pixels, fillOf(curve.key));
         }
     }
 }

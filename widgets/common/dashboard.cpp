@@ -75,6 +75,7 @@ void Dashboard::addPlots(const std::vector<std::size_t>& shown) {
         if (column.plot == nullptr) {
             column = {new Plot(capitalized(qs(steps)), qs(metric.plot) + (unit.isEmpty() ? "" : " (" + unit + ")")),
                       new QHBoxLayout};
+            column.plot->setMinimumHeight(orientation_ == Qt::Vertical ? 10 * fontMetrics().height() : 120);
             column.plot->setLogScale(metric.logScale);
             auto* titled = new QVBoxLayout;
             titled->addLayout(column.figures);

@@ -27,7 +27,8 @@ public:
     Picture(const Table& table, QSizeF size, const QWidget& style)
         : table_(table), size_(size), palette_(style.palette()), font_(style.font()) {
         // In pixels, which are the same on the screen and on paper.
-        font_.setPixelSize(qRound(0.9 * style.fontInfo().pixelSize()));
+        const double rowHeight = 0.85 * size.height() / static_cast<double>(table.rows.size() + 1);
+        font_.setPixelSize(qRound(std::max(9.0, std::min(0.9 * style.fontInfo().pixelSize(), rowHeight))));
         const QFontMetricsF metrics(font_);
         line_ = metrics.height();
         double widest = 0;
@@ -70,10 +71,11 @@ private:
         }
         const QColor color = colorOf(std::isfinite(cell.shade) ? cell.shade : 0);
         painter.fillRect(place, color);
-        painter.setPen(qGray(color.rgb()) > 135 ? Qt::black : Qt::white);
         if (cell.mark == HeatMap::Mark::Framed) {
-            painter.drawRect(place.adjusted(1, 1, -2, -2));
+            painter.setPen(palette_.text().color());
+            painter.drawRect(place.adjusted(0, -1, -1, 0));
         }
+        painter.setPen(qGray(color.rgb()) > 135 ? Qt::black : Qt::white);
         const double size = std::abs(cell.value);
         const QString text = size >= 100 && size < 1e5 ? QString::number(cell.value, 'f', 0)
                                                        : QString::number(cell.value, 'g', size >= 1 ? 3 : 2);
@@ -198,8 +200,8 @@ void HeatMap::paintEvent(QPaintEvent* /*event*/) {
     const Picture picture(table_, size(), *this);
     picture.paint(painter);
     if (chosen_) {
-        painter.setPen(QPen(palette().text(), 2));
-        painter.drawRect(picture.placeOf(*chosen_).toRect().adjusted(0, 0, -1, -1));
+        painter.setPen(QPen(palette().text(), 3));
+        painter.drawRect(picture.placeOf(*chosen_).toRect().adjusted(-2, -2, 0, 0));
     }
 }
 

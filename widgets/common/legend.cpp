@@ -1,5 +1,6 @@
 #include "widgets/common/legend.h"
 
+#include <QMouseEvent>
 #include <QPainter>
 
 namespace kestrel {
@@ -42,6 +43,24 @@ int Legend::heightForWidth(int width) const {
     return keys_.empty() ? 0 : places(width).back().bottom() + 2;
 }
 
+void Legend::setSwitchable() {
+    switchable_ = true;
+    setCursor(Qt::PointingHandCursor);
+    setToolTip("Click a curve to hide or show it");
+}
+
+void Legend::mousePressEvent(QMouseEvent* event) {
+    for (std::size_t i = 0; i < keys_.size() && switchable_; ++i) {
+        if (placeOf(i).contains(event->pos())) {
+            if (off_.erase(i) == 0) {
+                off_.insert(i);
+            }
+            update();
+            emit switched();
+        }
+    }
+}
+
 void Legend::resizeEvent(QResizeEvent* /*event*/) {
     setFixedHeight(heightForWidth(width()));
 }
@@ -51,6 +70,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     painter.setRenderHint(QPainter::Antialiasing);
     const std::vector<QRect> all = places(width());
     for (std::size_t i = 0; i < all.size(); ++i) {
+        painter.setOpacity(isOn(i) ? 1 : 0.3);
         keys_[i].paint(painter, QRectF(all[i].left(), all[i].center().y() - 3, sampleWidth, 8));
         painter.setPen(palette().text().color());
         painter.drawText(all[i].adjusted(sampleWidth + gap, 0, gap, 0), Qt::AlignVCenter, keys_[i].name);

@@ -158,14 +158,11 @@ Extent Plot::fittedX() const {
 Extent Plot::fittedY() const {
     Extent y;
     for (const Curve& each : canvas_->content().curves) {
-        y.add(each.yExtent(xRange(), canvas_->logScale()));
+        y.add(each.yExtent({std::max(fitStart_, xRange().low), xRange().high}, canvas_->logScale()));
     }
     if (canvas_->logScale()) {
-        // An axis needs two powers of ten to be read.
-        return y.empty()             ? Extent{0.1, 1}
-               : y.high < 50 * y.low ? Extent{std::pow(10, std::floor(std::log10(y.low / 1.01))),
-                                              std::pow(10, std::ceil(std::log10(y.high)))}
-                                     : Extent{y.low / 1.3, y.high * 1.3};
+        const double margin = std::max(1.01, std::pow(y.high / y.low, 0.04));
+        return y.empty() ? Extent{0.1, 1} : Extent{y.low / margin, y.high * margin};
     }
     if (y.empty()) {
         y = {0, 1};

@@ -60,6 +60,8 @@ public:
     void setLeastRange(double xHigh, double yHigh);
     /// What x shows until the user zooms; all the data if empty.
     void setHomeRange(const Extent& x) { home_ = x; }
+    /// The y axis need not hold what lies before this `x`.
+    void setFitStart(double x) { fitStart_ = x; }
     /// As if the user had zoomed to it.
     void setXRange(const Extent& x);
     [[nodiscard]] Extent xRange() const;
@@ -115,6 +117,7 @@ private:
     Drag drag_ = Drag::Pan;
     QPointF leastHigh_{1, 0};
     Extent home_;
+    double fitStart_ = -std::numeric_limits<double>::infinity();
     bool zoomed_ = false;
 
     struct Gesture {

@@ -39,6 +39,30 @@ private:
     const Curve& curve_;
 };
 
+/// Powers of ten, and numbers between them where those are too few to read the axis by.
+class LogTicker : public QCPAxisTickerLog {
+protected:
+    QVector<double> createTickVector(double step, const QCPRange& range) override {
+        const double ratio = range.upper / range.lower;
+        if (ratio > 150) {
+            return QCPAxisTickerLog::createTickVector(step, range);
+        }
+        QVector<double> ticks;
+        if (ratio < 6) {
+            const double even = cleanMantissa(range.size() / 4);
+            for (int i = 0; i < 9; ++i) {
+                ticks << even * (std::floor(range.lower / even) + i);
+            }
+        } else {
+            const double decade = std::pow(10, std::floor(std::log10(range.lower)));
+            for (const int factor : {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000}) {
+                ticks << factor * decade;
+            }
+        }
+        return ticks;
+    }
+};
+
 /// A drawing inside the axes.
 class Marks : public QCPLayerable {
 public:
@@ -155,7 +179,7 @@ bool PlotCanvas::logScale() const {
 
 void PlotCanvas::setLogScale(bool logarithmic) {
     plot_->yAxis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    plot_->yAxis->setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? new QCPAxisTickerLog : new QCPAxisTicker));
+    plot_->yAxis->setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? new LogTicker : new QCPAxisTicker));
 }
 
 QRectF PlotCanvas::area() const {

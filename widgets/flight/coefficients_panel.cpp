@@ -29,6 +29,17 @@ QStringList listOf(const std::vector<std::string>& names) {
     return list;
 }
 
+/// A round limit for the colours, beyond which lie at most a tenth of the effects that are not zero.
+double limitFor(const Eigen::MatrixXd& effects) {
+    const auto sizes = effects.array().abs();
+    for (const double limit : {1, 2, 4, 10, 20, 40}) {
+        if (10 * (sizes > limit).count() <= (sizes > 0).count()) {
+            return limit;
+        }
+    }
+    return 100;
+}
+
 } // namespace
 
 CoefficientsPanel::CoefficientsPanel(Viewing& viewing)
@@ -133,7 +144,8 @@ void CoefficientsPanel::drawMap() {
                        .columnTitle = "Rate of change, around the state at " + QString::number(time_, 'f', 2) + " s",
                        .shadeTitle = "Effect (standard deviations)",
                        .blankTitle = "Zero",
-                       .framedTitle = "Fixed"};
+                       .framedTitle = "Fixed",
+                       .limit = limitFor(table_.effects)};
     for (int input = 0; input < map.rows.size(); ++input) {
         for (int output = 0; output < map.columns.size(); ++output) {
             const Belief belief = beliefAt({output, input});

@@ -40,10 +40,13 @@ HorizonPanel::HorizonPanel(Viewing& viewing)
     : FitPanel(viewing), scale_(addChoice("Scale", 1)), legend_(new Legend), caption_(captionLabel()) {
     setCostly();
     scale_->addItems({"Mean squared error", "Mean squared error, as a multiple of the best model's"});
-    connect(scale_, &QComboBox::activated, this, [this] {
+    const auto drawAfresh = [this] {
         draw();
         std::ranges::for_each(plots_, &Plot::resetZoom);
-    });
+    };
+    connect(scale_, &QComboBox::activated, this, drawAfresh);
+    connect(legend_, &Legend::switched, this, drawAfresh);
+    legend_->setSwitchable();
     auto* grid = new QGridLayout;
     for (int i = 0; std::cmp_less(i, plots_.size()); ++i) {
         Plot* plot = plots_[i] = new Plot({}, {});
@@ -91,8 +94,13 @@ void HorizonPanel::draw() {
         plot.setVisible(std::ranges::any_of(best, [](double error) { return std::isfinite(error); }));
         plot.setLabels("Horizon (s)", withUnit(QString(text.name) + " error", relative ? "× best" : text.squaredUnit));
         plot.setLeastRange(inspection.period(), 0);
+        // The first few steps would take most of a logarithmic axis.
+        plot.setFitStart(inspection.period() * static_cast<double>(inspection.reach()) / 8);
         plot.removeCurves();
         for (std::size_t model = 0; model < keys.size(); ++model) {
+            if (!legend_->isOn(model)) {
+                continue;
+            }
             std::vector<double> errors = errors_[model].meanSquared[quantity];
             if (relative) {
                 std::ranges::transform(errors, best, errors.begin(), std::divides());
@@ -103,7 +111,7 @@ void HorizonPanel::draw() {
         plot.redraw();
     }
     const FlightData& flights = *fitted_->data;
-    caption_->setText(QString("Open loop on %1 %2test flight%3, after step %4")
+    caption_->setText(QString("%1 %2test flight%3, step %4. Click a name to hide it.")
                           .arg(flights.test.size())
                           .arg(flights.simulated ? "simulated " : "", flights.test.size() == 1 ? "" : "s")
                           .arg(fitted_->step));

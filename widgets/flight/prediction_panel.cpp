@@ -94,7 +94,7 @@ PredictionPanel::PredictionPanel(Viewing& viewing)
 }
 
 void PredictionPanel::addControls() {
-    flights_ = addChoice("Flight", 3);
+    flights_ = addChoice("Flight", 5);
     connect(flights_, &QComboBox::activated, this,
             [this] { viewing().goToFlight(flights_->currentData().toString().toStdString()); });
     addModelChoice();
@@ -140,12 +140,12 @@ void PredictionPanel::listFlights(const FlightData& flights) {
         for (const Flight& flight : *part) {
             const bool both = findFlight(flights.test, flight.name) != nullptr &&
                               findFlight(flights.training, flight.name) != nullptr;
-            const char* use = both                        ? "training, then test"
-                              : part == &flights.test     ? "test"
-                              : part == &flights.training ? "training"
-                                                          : "not used";
+            const char* use = both                        ? "Training and test: "
+                              : part == &flights.test     ? "Test: "
+                              : part == &flights.training ? "Training: "
+                                                          : "Not used: ";
             if (flights_->findData(qs(flight.name)) < 0) {
-                flights_->addItem(withUnit(qs(flight.name), use), qs(flight.name));
+                flights_->addItem(use + qs(flight.name), qs(flight.name));
             }
         }
     }
@@ -231,7 +231,7 @@ void PredictionPanel::drawFlight(const Focus& focus, Traces& traces) {
     }
     overview_->setSpans(spans);
     overview_->setLabels("Time (s)",
-                         overviewOf(flight.channels) == Quantity::Velocity ? "Speed (m/s)" : "Rate (rad/s)");
+                         overviewOf(flight.channels) == Quantity::Velocity ? "Speed\n(m/s)" : "Rate\n(rad/s)");
     overview_->setData(0, std::move(traces.back()));
     overview_->setTimeCursor(focus.time());
     overview_->resetZoom();

@@ -19,7 +19,7 @@ namespace kestrel::flight {
 
 namespace {
 
-constexpr double trailSeconds = 8;
+constexpr double trailSeconds = 5;
 
 bool drawable(const State& state) {
     return state.position.allFinite() && state.attitude.coeffs().allFinite();

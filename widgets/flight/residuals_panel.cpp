@@ -131,7 +131,7 @@ void ResidualsPanel::drawResiduals() {
     for (std::size_t column = 0; column < 3 && findings_; ++column) {
         const std::size_t i = 3 * static_cast<std::size_t>(group_->currentIndex()) + column;
         const Residuals& residuals = findings_->residuals;
-        const QString label = qs(residuals.labels[i]);
+        const QString label = capitalized(qs(residuals.labels[i]));
         Plot& histogram = *histograms_[column];
         histogram.setLabels(withUnit(label, qs(residuals.units[i])), "Density");
         histogram.setData(Measured, findings_->histograms[i]);
