@@ -50,13 +50,13 @@ Eigen::Vector3d meanOf(std::size_t first, std::size_t last, const auto& value) {
 }
 
 /// `steps` is even.
-void addWindow(Pairs& pairs, const Signals& signals, double start, double step, std::size_t steps) {
-    const auto positions = excerptOf(signals.position, start, step, steps);
-    const auto velocities = excerptOf(signals.velocity, start, step, steps);
-    const auto rates = excerptOf(signals.rates, start, step, steps);
-    const auto attitudes = excerptOf(signals.attitude, start, step, steps);
+void addWindow(Pairs& pairs, const Signals& logged, double start, double step, std::size_t steps) {
+    const auto positions = excerptOf(logged.position, start, step, steps);
+    const auto velocities = excerptOf(logged.velocity, start, step, steps);
+    const auto rates = excerptOf(logged.rates, start, step, steps);
+    const auto attitudes = excerptOf(logged.attitude, start, step, steps);
     const double seconds = step * static_cast<double>(steps);
-    const bool body = signals.reading.velocity == VelocityFrame::Body;
+    const bool body = logged.reading.velocity == VelocityFrame::Body;
     const bool hasVelocity = !velocities.empty() && (!body || !attitudes.empty());
     const auto attitude = [&](std::size_t i) { return Eigen::Quaterniond(attitudes[i]).normalized(); };
     const auto velocity = [&](std::size_t i) -> Eigen::Vector3d {
@@ -65,7 +65,7 @@ void addWindow(Pairs& pairs, const Signals& signals, double start, double step, 
     const auto travel = [&](std::size_t first, std::size_t last) -> Eigen::Vector3d {
         return (positions[last] - positions[first]).head<3>() / (step * static_cast<double>(last - first));
     };
-    if (hasVelocity && !positions.empty() && (!body || signals.heading)) {
+    if (hasVelocity && !positions.empty() && (!body || logged.heading)) {
         pairs.velocity.push_back({travel(0, steps), meanOf(0, steps, velocity)});
     }
     if (attitudes.empty()) {
@@ -76,7 +76,7 @@ void addWindow(Pairs& pairs, const Signals& signals, double start, double step, 
         Eigen::Vector3d turn = Eigen::Vector3d::Zero();
         for (std::size_t i = 0; i < steps; ++i) {
             Eigen::Vector3d part = rotationVectorOf(attitude(i).conjugate() * attitude(i + 1));
-            if (!signals.heading) {
+            if (!logged.heading) {
                 // Roll and pitch show nothing of a turn about the vertical, so that is taken on trust.
                 part += vertical(i) * vertical(i).dot(step * rates[i].head<3>() - part);
             }
@@ -84,8 +84,8 @@ void addWindow(Pairs& pairs, const Signals& signals, double start, double step, 
         }
         pairs.rates.push_back({turn / seconds, meanOf(0, steps, [&](std::size_t i) { return rates[i].head<3>(); })});
     }
-    const Track& moving = hasVelocity ? signals.velocity : signals.position;
-    if (signals.tilt && (signals.heading || (body && hasVelocity)) && (hasVelocity || !positions.empty()) &&
+    const Track& moving = hasVelocity ? logged.velocity : logged.position;
+    if (logged.tilt && (logged.heading || (body && hasVelocity)) && (hasVelocity || !positions.empty()) &&
         moving.has[0] && moving.has[1]) {
         const std::size_t half = steps / 2;
         const Eigen::Vector3d change = hasVelocity ? Eigen::Vector3d(velocity(steps) - velocity(0))
@@ -97,16 +97,16 @@ void addWindow(Pairs& pairs, const Signals& signals, double start, double step, 
     }
 }
 
-Pairs pairsOf(const Signals& signals) {
-    const double spacing = signals.spacing();
-    const double step = signals.tick ? spacing * std::ceil(0.008 / spacing) : std::min(spacing, 0.02);
+Pairs pairsOf(const Signals& logged) {
+    const double spacing = logged.spacing();
+    const double step = logged.tick ? spacing * std::ceil(0.008 / spacing) : std::min(spacing, 0.02);
     const auto steps = 2 * static_cast<std::size_t>(std::max(1.0, std::round(windowSeconds / step / 2)));
     const double seconds = step * static_cast<double>(steps);
-    const double stride = seconds * std::ceil(signals.end / seconds / windowLimit);
+    const double stride = seconds * std::ceil(logged.end / seconds / windowLimit);
     Pairs pairs;
-    for (double window = 0; window < windowLimit && window * stride + seconds <= signals.end; ++window) {
-        if (!signals.breaksWithin(window * stride - spacing, window * stride + seconds + spacing)) {
-            addWindow(pairs, signals, window * stride, step, steps);
+    for (double window = 0; window < windowLimit && window * stride + seconds <= logged.end; ++window) {
+        if (!logged.breaksWithin(window * stride - spacing, window * stride + seconds + spacing)) {
+            addWindow(pairs, logged, window * stride, step, steps);
         }
     }
     return pairs;
@@ -271,15 +271,15 @@ const Check* Checks::contradiction() const {
     return found == checks.end() ? nullptr : *found;
 }
 
-Checks checkSignals(const Signals& signals) {
-    const Pairs pairs = pairsOf(signals);
+Checks checkSignals(const Signals& logged) {
+    const Pairs pairs = pairsOf(logged);
     std::array<bool, 3> moved{};
     std::array<bool, 3> turned{};
     for (std::size_t i = 0; i < 3; ++i) {
-        moved[i] = signals.position.has[i] && signals.velocity.has[i];
-        turned[i] = signals.rates.has[i] && (i < 2 ? signals.tilt : signals.heading);
+        moved[i] = logged.position.has[i] && logged.velocity.has[i];
+        turned[i] = logged.rates.has[i] && (i < 2 ? logged.tilt : logged.heading);
     }
-    const std::span<const std::string> columns = signals.reading.columns;
+    const std::span<const std::string> columns = logged.reading.columns;
     Checks checks{.velocity = judge({pairs.velocity, moved, 0.03},
                                     {"the logged velocity", "the change of position", {"in x", "in y", "in z"}},
                                     columns.subspan(velocityFields.first)),
@@ -288,7 +288,7 @@ Checks checkSignals(const Signals& signals) {
                                  columns.subspan(rateFields.first)),
                   .tilt = {}};
     judgeTilt(checks, {pairs.tilt, {true, true, false}, 0.05});
-    if (signals.impossibleAngles) {
+    if (logged.impossibleAngles) {
         checks.rates = {Verdict::Contradicts, "its pitch often lies beyond the vertical"};
     }
     return checks;

@@ -38,6 +38,6 @@ struct Checks {
 };
 
 /// The reading's own frame plays no part.
-Checks checkSignals(const Signals& signals);
+Checks checkSignals(const Signals& logged);
 
 } // namespace kestrel::flight

@@ -16,33 +16,33 @@ constexpr std::size_t rowLimit = 2'500'000;
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 /// A log that ticks with the clock, but for rounding or a slow drift, is put exactly on it.
-void snap(Signals& signals, double period) {
-    if (!signals.tick) {
+void snap(Signals& logged, double period) {
+    if (!logged.tick) {
         return;
     }
-    const double ratio = *signals.tick / period;
+    const double ratio = *logged.tick / period;
     const double tick = ratio < 1 ? period / std::round(1 / ratio) : period * std::round(ratio);
-    if (std::abs(tick / *signals.tick - 1) > 1e-3) {
+    if (std::abs(tick / *logged.tick - 1) > 1e-3) {
         return;
     }
     const auto move = [&](double& time) {
         const double nearest = std::round(time / tick) * tick;
         time = std::abs(nearest - time) < tick / 4 ? nearest : time;
     };
-    for (Track* track : {&signals.position, &signals.attitude, &signals.velocity, &signals.rates}) {
+    for (Track* track : {&logged.position, &logged.attitude, &logged.velocity, &logged.rates}) {
         std::ranges::for_each(track->times, move);
     }
-    for (Track& control : signals.controls) {
+    for (Track& control : logged.controls) {
         std::ranges::for_each(control.times, move);
     }
-    std::ranges::for_each(signals.breaks, move);
-    move(signals.end);
+    std::ranges::for_each(logged.breaks, move);
+    move(logged.end);
 }
 
 /// Walks along a track, and shows nothing of it but what has been logged by then.
 class Cursor {
 public:
-    Cursor(const Signals& signals, const Track& track) : signals_(signals), track_(track) {}
+    Cursor(const Signals& logged, const Track& track) : logged_(logged), track_(track) {}
 
     void advance(double time) {
         time_ = time;
@@ -75,7 +75,7 @@ public:
         const std::vector<double>& times = track_.times;
         std::size_t i = seen_ - 1;
         while (i > 0 && times[seen_ - 1] - times[i] < 0.9 * seconds &&
-               times[i] - times[i - 1] <= track_.longestStep() && !signals_.breaksWithin(times[i - 1], times[i])) {
+               times[i] - times[i - 1] <= track_.longestStep() && !logged_.breaksWithin(times[i - 1], times[i])) {
             --i;
         }
         return {track_.values[i], times[seen_ - 1] - times[i]};
@@ -118,35 +118,35 @@ public:
     }
 
 private:
-    const Signals& signals_;
+    const Signals& logged_;
     const Track& track_;
     std::size_t seen_ = 0;
     double time_ = 0;
 };
 
 /// In the file's frame.
-Channels channelsOf(const Signals& signals) {
-    Channels channels{.tilt = signals.tilt, .heading = signals.heading};
+Channels channelsOf(const Signals& logged) {
+    Channels channels{.tilt = logged.tilt, .heading = logged.heading};
     for (std::size_t i = 0; i < 3; ++i) {
-        channels.position[i] = signals.position.has[i];
+        channels.position[i] = logged.position.has[i];
         channels.velocity[i] =
-            signals.velocity.has[i] ||
-            (signals.position.has[i] && (signals.velocity.empty() || signals.reading.velocity == VelocityFrame::World));
-        channels.rates[i] = signals.rates.has[i] || (i < 2 ? signals.tilt : signals.heading);
+            logged.velocity.has[i] ||
+            (logged.position.has[i] && (logged.velocity.empty() || logged.reading.velocity == VelocityFrame::World));
+        channels.rates[i] = logged.rates.has[i] || (i < 2 ? logged.tilt : logged.heading);
     }
     for (std::size_t i = 0; i < 4; ++i) {
-        channels.controls[i] = !signals.controls[i].empty();
+        channels.controls[i] = !logged.controls[i].empty();
     }
     return channels;
 }
 
 class Resampler {
 public:
-    Resampler(const Signals& signals, double period)
-        : signals_(signals), period_(period), channels_(channelsOf(signals)), position_(signals, signals.position),
-          attitude_(signals, signals.attitude), velocity_(signals, signals.velocity), rates_(signals, signals.rates) {
-        for (const Track& control : signals.controls) {
-            controls_.emplace_back(signals, control);
+    Resampler(const Signals& logged, double period)
+        : logged_(logged), period_(period), channels_(channelsOf(logged)), position_(logged, logged.position),
+          attitude_(logged, logged.attitude), velocity_(logged, logged.velocity), rates_(logged, logged.rates) {
+        for (const Track& control : logged.controls) {
+            controls_.emplace_back(logged, control);
         }
     }
 
@@ -172,12 +172,12 @@ public:
             }
         }
         state.velocity = velocity_.carried();
-        if (signals_.reading.velocity == VelocityFrame::Body) {
+        if (logged_.reading.velocity == VelocityFrame::Body) {
             state.velocity = state.attitude * state.velocity;
         }
         state.position = position_.latest().head<3>();
         for (int i = 0; i < 3; ++i) {
-            if (!signals_.velocity.has[i]) {
+            if (!logged_.velocity.has[i]) {
                 state.velocity[i] = channels_.velocity[i] ? position_.slope(period_)[i] : 0;
             }
             if (channels_.position[i] && position_.age() > 0) {
@@ -195,7 +195,7 @@ private:
     [[nodiscard]] Eigen::Vector3d rates() const {
         Eigen::Vector3d rates = rates_.carried();
         for (int i = 0; i < 3; ++i) {
-            if (channels_.rates[i] && !signals_.rates.has[i]) {
+            if (channels_.rates[i] && !logged_.rates.has[i]) {
                 const auto [before, seconds] = attitude_.earlier(period_);
                 const auto turn = Eigen::Quaterniond(before).conjugate() * Eigen::Quaterniond(attitude_.latest());
                 rates[i] = seconds > 0 ? rotationVectorOf(turn)[i] / seconds : missing;
@@ -212,7 +212,7 @@ private:
             eulerOf(attitude).cwiseProduct(channels_.tilt ? Eigen::Vector3d(1, 1, 0) : Eigen::Vector3d(0, 0, 1)));
     }
 
-    const Signals& signals_;
+    const Signals& logged_;
     double period_;
     Channels channels_;
     Cursor position_;
@@ -245,26 +245,26 @@ Eigen::Vector3d inFrame(Frame frame, const Eigen::Vector3d& northEastDown) {
                                : Eigen::Vector3d(northEastDown.y(), northEastDown.x(), -northEastDown.z());
 }
 
-Flight resample(Signals signals, double period) {
-    snap(signals, period);
-    if (!(signals.end / period < rowLimit)) {
-        throw InputError(signals.file,
+Flight resample(Signals logged, double period) {
+    snap(logged, period);
+    if (!(logged.end / period < rowLimit)) {
+        throw InputError(logged.file,
                          std::format("it spans {:.0f} s, which at {:.4g} Hz is over the limit of {} rows; look for a "
                                      "leap in its time, split the file, or lower log.rate",
-                                     signals.end, 1 / period, rowLimit));
+                                     logged.end, 1 / period, rowLimit));
     }
-    const auto rows = static_cast<std::size_t>((signals.end + sameTime) / period) + 1;
-    Flight flight{.name = {}, .period = period, .channels = channelsOf(signals), .frame = signals.reading.frame};
+    const auto rows = static_cast<std::size_t>((logged.end + sameTime) / period) + 1;
+    Flight flight{.name = {}, .period = period, .channels = channelsOf(logged), .frame = logged.reading.frame};
     for (std::size_t i = 0; i < controlFields.size; ++i) {
         if (flight.channels.controls[i]) {
-            flight.controlNames[i] = signals.reading.columns[controlFields.first + i];
+            flight.controlNames[i] = logged.reading.columns[controlFields.first + i];
         }
     }
     const Eigen::Vector3d nowhere = Eigen::Vector3d::Constant(missing);
     const State unknown{nowhere, Eigen::Quaterniond(missing, missing, missing, missing), nowhere, nowhere};
     flight.states.reserve(rows);
     flight.controls.reserve(rows);
-    Resampler resampler(signals, period);
+    Resampler resampler(logged, period);
     for (std::size_t row = 0; row < rows; ++row) {
         const double time = static_cast<double>(row) * period;
         const bool whole = resampler.advance(time);
@@ -275,14 +275,14 @@ Flight resample(Signals signals, double period) {
         flight.controls.push_back(resampler.controls());
         if (whole && known && flight.controls.back().allFinite()) {
             if (flight.unbroken.empty() || flight.unbroken.back().last != row ||
-                signals.breaksWithin(time - period, time)) {
+                logged.breaksWithin(time - period, time)) {
                 flight.unbroken.push_back({row, row});
             }
             ++flight.unbroken.back().last;
         }
     }
     if (flight.frame == Frame::Enu) {
-        if (!signals.heading && signals.reading.velocity == VelocityFrame::Body) {
+        if (!logged.heading && logged.reading.velocity == VelocityFrame::Body) {
             // The body faces north, so its forward and left are the world's y and -x.
             for (State& state : flight.states) {
                 state.velocity.head<2>() = Eigen::Vector2d(-state.velocity.y(), state.velocity.x());

@@ -41,23 +41,23 @@ public:
     }
 
     Signals run() && {
-        signals_.file = table_.file;
-        signals_.reading = reading_;
-        signals_.position = trackOf(positionFields, std::nullopt);
-        signals_.velocity = trackOf(velocityFields, std::nullopt);
-        signals_.rates = trackOf(rateFields, radiansIn(reading_.rates));
+        logged_.file = table_.file;
+        logged_.reading = reading_;
+        logged_.position = trackOf(positionFields, std::nullopt);
+        logged_.velocity = trackOf(velocityFields, std::nullopt);
+        logged_.rates = trackOf(rateFields, radiansIn(reading_.rates));
         readAttitude();
         for (std::size_t i = 0; i < controlFields.size; ++i) {
-            signals_.controls[i] = trackOf({controlFields.first + i, 1}, 1);
+            logged_.controls[i] = trackOf({controlFields.first + i, 1}, 1);
         }
-        if (signals_.spacing() == 0) {
+        if (logged_.spacing() == 0) {
             throw InputError(table_.file, "fewer than two rows have both a time and a state");
         }
         describeClocks();
         describeBlanks();
         readLandings();
-        sortEvents(signals_.breaks);
-        return std::move(signals_);
+        sortEvents(logged_.breaks);
+        return std::move(logged_);
     }
 
 private:
@@ -149,22 +149,22 @@ private:
 
     void readAttitude() {
         const bool euler = !reading_.has(quaternionFields);
-        Track& track = signals_.attitude;
+        Track& track = logged_.attitude;
         track = euler ? trackOf(eulerFields, radiansIn(reading_.angles)) : trackOf(quaternionFields, 1);
-        signals_.tilt = track.has[0] && track.has[1];
-        signals_.heading = track.has[2];
-        if (!signals_.tilt && !signals_.heading) {
+        logged_.tilt = track.has[0] && track.has[1];
+        logged_.heading = track.has[2];
+        if (!logged_.tilt && !logged_.heading) {
             track = {};
             return;
         }
         const auto overturned = [](const Eigen::Vector4d& angles) { return std::abs(wrapped(angles[1])) > 1.6; };
-        signals_.impossibleAngles =
+        logged_.impossibleAngles =
             euler && 20 * std::ranges::count_if(track.values, overturned) > std::ssize(track.values);
         track.has.fill(true);
         Eigen::Vector4d before = Eigen::Vector4d::Zero();
         for (Eigen::Vector4d& value : track.values) {
             if (euler) {
-                value.head<2>() *= signals_.tilt ? 1 : 0;
+                value.head<2>() *= logged_.tilt ? 1 : 0;
                 value = fromEuler(value.head<3>()).coeffs();
             } else {
                 value = Eigen::Vector4d(value[1], value[2], value[3], value[0]).normalized();
@@ -174,17 +174,17 @@ private:
         }
     }
 
-    void note(Severity severity, std::string text) { signals_.findings.push_back({severity, "", std::move(text)}); }
+    void note(Severity severity, std::string text) { logged_.findings.push_back({severity, "", std::move(text)}); }
 
     void describeClocks() {
         std::vector<double> resets;
         Names rates;
         for (const auto& [topic, clock] : clocks_) {
             const auto last = std::find_if(clock.times.rbegin(), clock.times.rend(), [](double t) { return t >= 0; });
-            signals_.end = last == clock.times.rend() ? signals_.end : std::max(signals_.end, *last);
-            signals_.breaks.append_range(clock.breaks);
+            logged_.end = last == clock.times.rend() ? logged_.end : std::max(logged_.end, *last);
+            logged_.breaks.append_range(clock.breaks);
             if (table_.kind == LogKind::Csv && clock.steady) {
-                signals_.tick = clock.spacing;
+                logged_.tick = clock.spacing;
             }
             rates.push_back(std::format("{} at {:.3g} Hz", topic->name, 1 / clock.spacing));
             for (const std::size_t row : resetRows(*topic)) {
@@ -208,7 +208,7 @@ private:
         if (!resets.empty()) {
             note(Severity::Note,
                  std::format("It is split at {}.", describeEvents(resets.size(), "estimator reset", resets[0])));
-            signals_.breaks.append_range(resets);
+            logged_.breaks.append_range(resets);
         }
     }
 
@@ -239,9 +239,9 @@ private:
                     continue;
                 }
                 if (landed) {
-                    signals_.landed.push_back({row == 0 ? -ever : clock.times[row], ever});
+                    logged_.landed.push_back({row == 0 ? -ever : clock.times[row], ever});
                 } else {
-                    signals_.landed.back().high = clock.times[row];
+                    logged_.landed.back().high = clock.times[row];
                 }
                 down = landed;
             }
@@ -254,7 +254,7 @@ private:
     double origin_ = std::numeric_limits<double>::infinity();
     std::map<const Topic*, Clock> clocks_;
     std::map<const Topic*, std::vector<std::size_t>> blanks_;
-    Signals signals_;
+    Signals logged_;
 };
 
 } // namespace
@@ -272,15 +272,15 @@ Signals signalsOf(const LogTable& table, const Reading& reading) {
     return Extraction(table, reading).run();
 }
 
-void removeGlitches(Signals& signals) {
-    std::vector<double> spikes = removeSpikes(signals.rates, 0.5);
+void removeGlitches(Signals& logged) {
+    std::vector<double> spikes = removeSpikes(logged.rates, 0.5);
     std::vector<double> jumps;
     for (const auto& [track, least] :
-         {std::pair(&signals.position, 0.05), std::pair(&signals.velocity, 0.3), std::pair(&signals.attitude, 0.03)}) {
+         {std::pair(&logged.position, 0.05), std::pair(&logged.velocity, 0.3), std::pair(&logged.attitude, 0.03)}) {
         spikes.append_range(removeSpikes(*track, least));
         jumps.append_range(findJumps(*track, 2 * least));
     }
-    for (Track& control : signals.controls) {
+    for (Track& control : logged.controls) {
         // A pilot may well jab a stick, so only what lies far outside its travel is a spike.
         const auto values = control.values | std::views::transform([](const Eigen::Vector4d& v) { return v[0]; }) |
                             std::ranges::to<std::vector>();
@@ -288,20 +288,20 @@ void removeGlitches(Signals& signals) {
         const double low = quantile(values, 0.01);
         spikes.append_range(removeSpikes(control, std::max({5 * (high - low), std::abs(high), std::abs(low), 2.0})));
     }
-    std::erase_if(jumps, [&](double time) { return signals.breaksWithin(time - signals.spacing(), time); });
+    std::erase_if(jumps, [&](double time) { return logged.breaksWithin(time - logged.spacing(), time); });
     sortEvents(spikes);
     sortEvents(jumps);
     if (!spikes.empty()) {
-        signals.findings.push_back(
+        logged.findings.push_back(
             {Severity::Warning, "", std::format("Left out: {}.", describeEvents(spikes.size(), "spike", spikes[0]))});
     }
     if (!jumps.empty()) {
-        signals.findings.push_back({Severity::Warning, "",
-                                    std::format("The state jumps, as at an estimator reset. It is split at {}.",
-                                                describeEvents(jumps.size(), "jump", jumps[0]))});
+        logged.findings.push_back({Severity::Warning, "",
+                                   std::format("The state jumps, as at an estimator reset. It is split at {}.",
+                                               describeEvents(jumps.size(), "jump", jumps[0]))});
     }
-    signals.breaks.append_range(jumps);
-    sortEvents(signals.breaks);
+    logged.breaks.append_range(jumps);
+    sortEvents(logged.breaks);
 }
 
 std::string describeEvents(std::size_t count, std::string_view noun, double firstTime) {

@@ -42,7 +42,7 @@ struct Signals {
 Signals signalsOf(const LogTable& table, const Reading& reading);
 
 /// Removes spikes, and breaks the log where the state jumps. This looks ahead.
-void removeGlitches(Signals& signals);
+void removeGlitches(Signals& logged);
 
 /// For a finding: "1 spike, at 2.5 s" or "3 spikes, the first at 2.5 s".
 std::string describeEvents(std::size_t count, std::string_view noun, double firstTime);
