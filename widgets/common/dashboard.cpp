@@ -164,6 +164,12 @@ void Dashboard::refresh() {
         }
         trace.plot->setLeastRange(static_cast<double>(status.budget), trace.factor > 1 ? trace.factor : 0);
         trace.plot->redraw();
+        // What a finished run never measured, such as the position in a log without one, needs no room.
+        const bool wanted = status.state != RunState::Finished || std::ranges::any_of(traces_, [&](const Trace& other) {
+                                return other.plot == trace.plot && other.plot->pointCount(other.raw) > 0;
+                            });
+        trace.plot->setVisible(wanted);
+        trace.figure->setVisible(wanted);
     }
 }
 

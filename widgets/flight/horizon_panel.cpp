@@ -37,7 +37,8 @@ std::vector<CurveKey> keysOf(const Inspection& inspection) {
 } // namespace
 
 HorizonPanel::HorizonPanel(Viewing& viewing)
-    : FitPanel(viewing), scale_(addChoice("Scale", 1)), legend_(new Legend), caption_(captionLabel()) {
+    : FitPanel(viewing), scale_(addChoice("Scale", 1)), legend_(new Legend), grid_(new QGridLayout),
+      caption_(captionLabel()) {
     setCostly();
     scale_->addItems({"Mean squared error", "Mean squared error, as a multiple of the best model's"});
     const auto drawAfresh = [this] {
@@ -47,17 +48,16 @@ HorizonPanel::HorizonPanel(Viewing& viewing)
     connect(scale_, &QComboBox::activated, this, drawAfresh);
     connect(legend_, &Legend::switched, this, drawAfresh);
     legend_->setSwitchable();
-    auto* grid = new QGridLayout;
     for (int i = 0; std::cmp_less(i, plots_.size()); ++i) {
         Plot* plot = plots_[i] = new Plot({}, {});
         plot->setObjectName(quantityTexts[i].name);
         plot->setLegendShown(false);
         plot->setLogScale(true);
-        grid->addWidget(plot, i / 2, i % 2);
+        grid_->addWidget(plot, i / 2, i % 2);
     }
     caption_->setObjectName("caption");
     body().addWidget(legend_);
-    body().addLayout(grid, 1);
+    body().addLayout(grid_, 1);
     body().addWidget(caption_);
 }
 
@@ -110,11 +110,22 @@ void HorizonPanel::draw() {
         }
         plot.redraw();
     }
+    closeGaps();
     const FlightData& flights = *fitted_->data;
     caption_->setText(QString("%1 %2test flight%3, step %4. Click a name to hide it.")
                           .arg(flights.test.size())
                           .arg(flights.simulated ? "simulated " : "", flights.test.size() == 1 ? "" : "s")
                           .arg(fitted_->step));
+}
+
+/// An odd one out takes the whole of the last row.
+void HorizonPanel::closeGaps() {
+    std::vector<Plot*> shown(plots_.begin(), plots_.end());
+    std::erase_if(shown, std::mem_fn(&Plot::isHidden));
+    for (int i = 0; std::cmp_less(i, shown.size()); ++i) {
+        grid_->removeWidget(shown[i]);
+        grid_->addWidget(shown[i], i / 2, i % 2, 1, shown[i] == shown.back() ? 2 - i % 2 : 1);
+    }
 }
 
 } // namespace kestrel::flight

@@ -2,6 +2,8 @@
 
 #include "widgets/flight/fit_panel.h"
 
+class QGridLayout;
+
 namespace kestrel {
 class Legend;
 class Plot;
@@ -22,9 +24,11 @@ protected:
 
 private:
     void draw();
+    void closeGaps();
 
     QComboBox* scale_;
     Legend* legend_;
+    QGridLayout* grid_;
     QLabel* caption_;
     std::array<Plot*, quantityCount> plots_{};
     std::shared_ptr<const Fitted> fitted_;

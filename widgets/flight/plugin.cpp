@@ -8,6 +8,7 @@
 #include "widgets/common/session.h"
 #include "widgets/flight/coefficients_panel.h"
 #include "widgets/flight/horizon_panel.h"
+#include "widgets/flight/log_panel.h"
 #include "widgets/flight/prediction_panel.h"
 #include "widgets/flight/replay_panel.h"
 #include "widgets/flight/residuals_panel.h"
@@ -28,11 +29,16 @@ public:
     explicit FlightWorkspace(Session& session) : viewing_(session) {}
 
     [[nodiscard]] std::vector<Panel> panels() const override {
-        return {{"Prediction", prediction_.get(), 0, 45},
-                {"Residuals", residuals_.get(), 0},
-                {"Coefficients", coefficients_.get(), 0},
-                {"Horizon", horizon_.get(), 1, 30},
-                {"Replay", replay_.get(), 2, 25}};
+        return {{"Prediction", prediction_.get(), 0, 45}, {"Residuals", residuals_.get(), 0},
+                {"Coefficients", coefficients_.get(), 0}, {"Logs", logs_.get(), 0},
+                {"Horizon", horizon_.get(), 1, 30},       {"Replay", replay_.get(), 2, 25}};
+    }
+
+    /// Logs that have never been fitted, and do not start training, need a decision.
+    void openData(const Paths& /*files*/) override {
+        if (listRuns(viewing_.session().project().folder).empty()) {
+            emit reveal(logs_.get());
+        }
     }
 
 private:
@@ -41,6 +47,7 @@ private:
     std::unique_ptr<PredictionPanel> prediction_ = std::make_unique<PredictionPanel>(viewing_);
     std::unique_ptr<ResidualsPanel> residuals_ = std::make_unique<ResidualsPanel>(viewing_);
     std::unique_ptr<CoefficientsPanel> coefficients_ = std::make_unique<CoefficientsPanel>(viewing_);
+    std::unique_ptr<LogsPanel> logs_ = std::make_unique<LogsPanel>(viewing_.session(), viewing_.cursor());
     std::unique_ptr<HorizonPanel> horizon_ = std::make_unique<HorizonPanel>(viewing_);
     std::unique_ptr<ReplayPanel> replay_ = std::make_unique<ReplayPanel>(viewing_);
 };
