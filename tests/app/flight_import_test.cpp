@@ -191,7 +191,7 @@ private slots:
         desk.add({dataFolder() / "flight/px4/sample_px4_events.ulg"});
         desk.showImport();
         QTRY_COMPARE_WITH_TIMEOUT(desk.find<QComboBox>("log.columns.u4").currentText(),
-                                  "xyz[2] of vehicle_thrust_setpoint", patience);
+                                  "vehicle_thrust_setpoint.xyz[2]", patience);
         const auto& topics = desk.find<QTableWidget>();
         QString rate;
         for (int row = 0; row < topics.rowCount(); ++row) {

@@ -6,6 +6,7 @@
 #include <QStyle>
 
 #include <map>
+#include <ranges>
 
 namespace kestrel::flight {
 
@@ -22,7 +23,8 @@ HealthList::HealthList() {
     setSelectionMode(NoSelection);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setVerticalScrollMode(ScrollPerPixel);
-    setSpacing(1);
+    setSpacing(2);
+    setIconSize({fontMetrics().height(), fontMetrics().height()});
 }
 
 void HealthList::addLine(const QIcon& icon, const QString& text) {
@@ -37,7 +39,13 @@ void HealthList::showReport(const Logbook& logbook) {
     }
     QFont bold = font();
     bold.setBold(true);
-    for (const auto& [flight, findings] : byFlight) {
+    Names flights{""};
+    flights.append_range(logbook.flights | std::views::transform(&Flight::name));
+    for (const std::string& flight : flights) {
+        const std::vector<const Finding*>& findings = byFlight[flight];
+        if (findings.empty()) {
+            continue;
+        }
         addItem(flight.empty() ? "All flights" : qs(flight));
         item(count() - 1)->setFont(bold);
         for (const Finding* finding : findings) {

@@ -8,6 +8,7 @@
 #include <QGridLayout>
 #include <QLabel>
 #include <QStandardItemModel>
+#include <QStylePainter>
 #include <QToolButton>
 
 namespace kestrel::flight {
@@ -28,6 +29,21 @@ constexpr std::array lines{Line{timeField, "log.time_unit", "in"},
                            Line{eulerFields, "log.angle_unit", "in"},
                            Line{rateFields, "log.rate_unit", "in"},
                            Line{controlFields}};
+
+/// Cuts a long name short at its start, since columns differ at their ends.
+class NameBox : public QComboBox {
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QStylePainter painter(this);
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        const QRect field = style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+        option.currentText = fontMetrics().elidedText(currentIndex() < 0 ? placeholderText() : currentText(),
+                                                      Qt::ElideLeft, field.width() - 2);
+        painter.drawComplexControl(QStyle::CC_ComboBox, option);
+        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
+    }
+};
 
 QString asToolTip(const QString& text) {
     return "<p>" + text.toHtmlEscaped() + "</p>";
@@ -52,7 +68,7 @@ ImportForm::ImportForm(const Settings& settings)
 }
 
 ImportForm::Editor& ImportForm::addEditor(const SettingSpec& spec, const QString& label, int row, int column) {
-    Editor& editor = editors_[spec.name] = {new QLabel(label), new QComboBox};
+    Editor& editor = editors_[spec.name] = {new QLabel(label), new NameBox};
     editor.label->setToolTip(asToolTip(qs(spec.name + ": " + spec.help)));
     editor.label->setIndent(2);
     editor.label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -85,7 +101,7 @@ void ImportForm::addColumn(const SettingSpec& spec, const QString& label, int ro
         editor.minus->hide();
     }
     const auto announce = [this, &editor, name = spec.name] {
-        const std::string header = editor.box->currentData().toString().toStdString();
+        const std::string header = editor.box->currentText().toStdString();
         emit edited(name, Text{editor.minus->isChecked() && header != noColumn ? negated(header) : header});
     };
     connect(editor.box, &QComboBox::activated, this, announce);
@@ -103,18 +119,12 @@ void ImportForm::addChoice(const SettingSpec& spec, const QString& label, int ro
 }
 
 void ImportForm::setColumns(const LogTable& table) {
-    QList<QStandardItem*> items;
+    QList<QStandardItem*> items{new QStandardItem(qs(noColumn))};
     int width = 0;
-    const auto add = [&](const QString& text, std::string_view name) {
-        items.push_back(new QStandardItem(text));
-        items.back()->setData(qs(name), Qt::UserRole);
-        width = std::max(width, static_cast<int>(text.size()) * fontMetrics().averageCharWidth());
-    };
-    add(qs(noColumn), noColumn);
     for (const Topic& topic : table.topics) {
         for (const Column& column : topic.columns) {
-            // A narrow box shows only the start, where the field says more than its topic.
-            add(qs(topic.name.empty() ? column.name : column.name + " of " + topic.name), nameOf(topic, column));
+            items.push_back(new QStandardItem(qs(nameOf(topic, column))));
+            width = std::max(width, static_cast<int>(items.back()->text().size()) * fontMetrics().averageCharWidth());
         }
     }
     columns_->clear();
@@ -127,9 +137,9 @@ void ImportForm::setColumns(const LogTable& table) {
 }
 
 void ImportForm::showColumn(const Editor& editor, const QString& name) {
-    const bool minus = name.startsWith('-') && editor.box->findData(name) < 0;
+    const bool minus = name.startsWith('-') && editor.box->findText(name) < 0;
     editor.box->setPlaceholderText(name);
-    editor.box->setCurrentIndex(editor.box->findData(name.mid(minus ? 1 : 0), Qt::UserRole, Qt::MatchFixedString));
+    editor.box->setCurrentIndex(editor.box->findText(name.mid(minus ? 1 : 0), Qt::MatchFixedString));
     editor.box->setToolTip(asToolTip(name));
     editor.minus->setChecked(minus);
     editor.minus->setEnabled(editor.box->currentIndex() > 0);

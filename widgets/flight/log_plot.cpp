@@ -100,7 +100,7 @@ Plot* LogPlot::addPlot(const QString& name) {
 
 void LogPlot::showFlight(std::shared_ptr<const Flight> flight) {
     flight_ = std::move(flight);
-    setEnabled(flight_ != nullptr);
+    quantity_->setEnabled(flight_ != nullptr);
     const QVariant before = quantity_->currentData();
     quantity_->clear();
     for (int channel = 0; flight_ && channel < channelCount; ++channel) {
@@ -172,6 +172,9 @@ std::vector<Range> LogPlot::ownSpans() const {
 }
 
 void LogPlot::choose(Range seconds, bool keep) {
+    if (!flight_) {
+        return;
+    }
     const double end = static_cast<double>(flight_->states.size()) * flight_->period;
     const auto tidy = [&](double time) { return std::round(std::clamp(time, 0.0, end) * 100) / 100; };
     seconds = {tidy(seconds.low), tidy(seconds.high)};

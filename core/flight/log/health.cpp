@@ -83,7 +83,9 @@ void agreeOnChannels(Logbook& logbook) {
         }
     }
     if (const Names lacked = lackedBy(typical.channels); !lacked.empty()) {
-        logbook.findings.push_back({Severity::Note, "", std::format("The logs have no {}.", join(lacked, ", "))});
+        const bool controls = std::ranges::contains(typical.channels.controls, false);
+        logbook.findings.push_back({controls ? Severity::Warning : Severity::Note, "",
+                                    std::format("The logs have no {}.", join(lacked, ", "))});
     }
 }
 

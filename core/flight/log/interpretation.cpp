@@ -64,10 +64,17 @@ Trial trialOf(Tables tables, const Reading& reading, const Context& context) {
     return trial;
 }
 
-/// Whether two readings have the same columns, but for a height that either may take for z up or z down.
-bool haveSameColumns(const Reading& one, const Reading& other) {
-    return std::ranges::equal(one.columns, other.columns,
-                              [](const std::string& a, const std::string& b) { return a == b || a == negated(b); });
+/// Whether it matters which of two readings is taken. It does not for a height that either may take for z up or z
+/// down, nor for two velocities or two sets of rates that the data vouches for.
+bool differInSubstance(const Trial& one, Reading other) {
+    for (const auto& [fields, check] :
+         {std::pair(velocityFields, &Checks::velocity), std::pair(rateFields, &Checks::rates)}) {
+        if (std::ranges::any_of(one.checks, [&](const Checks& checks) { return (checks.*check).misfit < 0.5; })) {
+            std::copy_n(one.reading.columns.begin() + fields.first, fields.size, other.columns.begin() + fields.first);
+        }
+    }
+    return !std::ranges::equal(one.reading.columns, other.columns,
+                               [](const std::string& a, const std::string& b) { return a == b || a == negated(b); });
 }
 
 /// Whether the height is a column that points up, which is taken as it is or negated.
@@ -260,7 +267,7 @@ Interpretation interpret(Tables tables, std::span<const Proposal> proposals, con
     };
     const auto culprit = std::ranges::find_if(result.checks, &Checks::contradiction);
     const auto rival = std::ranges::find_if(trials, [&](const Trial& trial) {
-        return !haveSameColumns(trial.reading, best.reading) && trial.against == best.against &&
+        return differInSubstance(best, trial.reading) && trial.against == best.against &&
                trial.cost < best.cost + clearlyBetter;
     });
     if (culprit != result.checks.end() && std::ranges::none_of(result.checks, vouches)) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace kestrel::flight {
 
@@ -128,7 +129,8 @@ std::optional<Match> matchOf(const Rule& rule, Names words) {
     }
     Match match{.axis = *axisOf(rule.axes, *axis), .family = {}};
     words.erase(std::next(axis).base());
-    bool complete = rule.needed.empty();
+    // Roll, pitch and yaw need a word that makes them commands, which a throttle is anyway.
+    bool complete = rule.needed.empty() || (rule.axes == stickAxes && match.axis == 3);
     for (const std::string& word : words) {
         const bool needed = among(rule.needed, word);
         complete = complete || needed;
@@ -222,18 +224,28 @@ void addCandidates(std::vector<Candidate>& candidates, const Rule& rule, const s
     }
     addHeight(families, rule);
     for (const auto& [words, family] : families) {
-        // On their own, `lat` and `lon` are a place on the globe.
-        const bool globe = rule.fields == controlFields && rule.needed.empty() && family.columns.rbegin()->first < 2;
+        // With no pedals beside them, `lat` and `lon` are a place on the globe.
+        const bool globe = rule.fields == controlFields && !family.columns.contains(2) && family.columns.contains(0) &&
+                           Header(family.columns.at(0)).words == Names{"lat"};
         if (family.columns.size() < rule.least || globe ||
             (family.columns.size() == 1 && family.unknownWords > 0 && rule.needed.empty())) {
             continue;
         }
         for (const auto& columns : layoutsOf(rule, family, frame)) {
-            const auto missing = std::ranges::count(std::span(columns).first(rule.fields.size), "");
-            candidates.push_back(
-                {rule.fields, columns, rule.rank + 2 * family.unknownWords + 5 * int(missing), frameOf(rule, words)});
+            const auto own = std::span(columns).first(rule.fields.size);
+            const bool standard =
+                rule.fields != eulerFields &&
+                std::ranges::equal(own, std::span(fieldNames).subspan(rule.fields.first, own.size()), {}, lowerCase);
+            const int rank = rule.rank + 2 * family.unknownWords + 5 * static_cast<int>(std::ranges::count(own, "")) -
+                             (standard ? 1 : 0);
+            candidates.push_back({rule.fields, columns, rank, frameOf(rule, words)});
         }
     }
+}
+
+bool mostlyRises(std::span<const double> values) {
+    const auto rises = std::ranges::count(values | std::views::pairwise_transform(std::less()), true);
+    return 3 * rises > 2 * std::ssize(values);
 }
 
 } // namespace
@@ -249,7 +261,8 @@ std::vector<Candidate> candidatesByName(const Topic& topic, std::optional<Frame>
         const auto timely =
             std::ranges::count_if(words, [](const std::string& word) { return among(timeWords, word); });
         if (timely > 0 && std::ranges::none_of(words, namesQuantity)) {
-            candidates.push_back({timeField, {column.name}, static_cast<int>(std::ssize(words) - timely)});
+            const int rank = static_cast<int>(std::ssize(words) - timely) + (mostlyRises(column.values) ? 0 : 10);
+            candidates.push_back({timeField, {column.name}, rank});
         }
     }
     for (const Rule& rule : rules) {

@@ -190,7 +190,10 @@ std::vector<Proposal> proposeReadings(const LogTable& table, const Choices& choi
                                                               {rateFields},
                                                               {controlFields}}) {
         std::vector<Candidate> candidates = shortlist(all, forms, stated);
-        if (forms[0] == timeField || forms[0] == controlFields) {
+        if (forms[0] == timeField) {
+            // One clock serves as well as another.
+            candidates.resize(1);
+        } else if (forms[0] == controlFields) {
             // No check against the data could speak for a less likely one.
             std::erase_if(candidates, [best = candidates[0].rank](const Candidate& c) { return c.rank > best; });
         }

@@ -92,6 +92,12 @@ private:
         if (raw.size() > 2 && std::ranges::is_sorted(raw, std::greater()) && raw.back() < raw.front()) {
             throw InputError(table_.file, topic.lines[1], "time runs backwards throughout; put the oldest row first");
         }
+        if (3 * clock.repeatedRows.size() > 2 * raw.size()) {
+            throw InputError(table_.file, topic.lines[clock.repeatedRows[0]],
+                             std::format("most rows repeat the time of the row before, so '{}' is too coarse; save it "
+                                         "with more digits, or name another column in log.columns.t",
+                                         reading_.columns[timeField.first]));
+        }
         if (clock.spacing > 0 && (clock.spacing < 2e-4 || clock.spacing > 2)) {
             Reading likely = reading_;
             likely.time = likelyTimeUnit(raw);

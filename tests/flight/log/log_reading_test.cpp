@@ -115,6 +115,15 @@ private slots:
                    .named("t,est_x,est_y,est_z,qw,qx,qy,qz,vx,vy,vz,imu_gyro_x,imu_gyro_y,imu_gyro_z,u1,u2,u3,u4,"
                           "x_sp,y_sp,z_sp,ax,ay,az")
             << Names{};
+        QTest::newRow("everything twice")
+            << DrawnLog()
+                   .each([](Row& row) {
+                       const Eigen::Vector3d body = DrawnLog::attitudeOf(row).conjugate() * Eigen::Vector3d(&row[Vx]);
+                       row.insert(row.end(), {body.x(), body.y(), body.z(), 1e3 * row[T], 21.5, 48.1, 11.6});
+                   })
+                   .named("time,x,y,z,qw,qx,qy,qz,velx,vely,velz,p,q,r,cmd_roll,cmd_pitch,cmd_yaw,throttle,u,v,w,"
+                          "timestamp,T,lat,lon")
+            << Names{};
         QTest::newRow("degrees and ms") << DrawnLog().toEuler(degrees).scale(P, R, degrees).scale(T, T, 1e3) << Names{};
         QTest::newRow("Unix us") << DrawnLog().each([](Row& row) { row[T] = 1.7e15 + 1e6 * row[T]; }) << Names{};
         QTest::newRow("flipped long quaternions")
@@ -191,6 +200,8 @@ private slots:
             << "set either log.columns.u1";
         QTest::newRow("leap") << DrawnLog().each([](Row& row) { row[T] += row[T] > 9 ? 1e9 : 0; }) << Names{}
                               << "over the limit";
+        QTest::newRow("whole seconds") << DrawnLog().each([](Row& row) { row[T] = std::floor(row[T]); }) << Names{}
+                                       << "line 3: most rows repeat";
         QTest::newRow("newest first") << DrawnLog().scale(T, T, -1) << Names{} << "oldest row first";
         QTest::newRow("spans") << DrawnLog() << Names{"log.spans=['log.csv: 9 to 3']"} << "the earlier time first";
     }
