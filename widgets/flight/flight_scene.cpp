@@ -5,7 +5,9 @@
 
 #include <QEvent>
 #include <vtkActor.h>
+#include <vtkCamera.h>
 #include <vtkCellArray.h>
+#include <vtkCommand.h>
 #include <vtkMatrix4x4.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
@@ -17,6 +19,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numbers>
 
 namespace kestrel::flight {
@@ -85,7 +88,7 @@ class Lens {
 public:
     Lens(const Scenery& scenery, const Vector3d& focus) : size_(scenery.size) {
         toView_.linear() << 0, 1, 0, 1, 0, 0, 0, 0, -1;
-        toView_ = toView_ * Eigen::Scaling(1 / size_) * Eigen::Translation3d(-focus);
+        toView_ = toView_ * Eigen::Scaling(1 / (size_ * scenery.room)) * Eigen::Translation3d(-focus);
         ground_ = (toView_ * Vector3d(0, 0, scenery.ground)).z();
     }
 
@@ -136,7 +139,7 @@ void sketchGround(Sketch& sketch, const Lens& lens, const Scenery& scenery, cons
             {{0, 0, lens.ground() - 0.02}, rim(sector), rim(sector + 1)},
             [&](const Vector3d& point, double) { return tones.faded(tones.ground, point); }, true);
     }
-    const double spacing = scenery.gridSpacing() / scenery.size;
+    const double spacing = scenery.gridSpacing() / (scenery.size * scenery.room);
     const Vector3d origin = lens(Vector3d(Vector3d::Zero()));
     const int count = static_cast<int>(groundRadius / spacing) + 1;
     for (const int axis : {0, 1}) {
@@ -157,11 +160,12 @@ void sketchGround(Sketch& sketch, const Lens& lens, const Scenery& scenery, cons
 } // namespace
 
 double Scenery::gridSpacing() const {
-    const double decade = std::pow(10, std::floor(std::log10(size)));
-    return decade * (size >= 5 * decade ? 5 : size >= 2 * decade ? 2 : 1);
+    const double most = size * std::sqrt(room);
+    const double decade = std::pow(10, std::floor(std::log10(most)));
+    return decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
 }
 
-/// Used on the drawing thread only, where it also makes its actors.
+/// But for `sight`, used on the drawing thread only, where it also makes its actors.
 class FlightScene::Actors {
 public:
     void stage(vtkRenderer& renderer, const Scenery& scenery, const Moment& moment, const Tones& tones) {
@@ -172,6 +176,7 @@ public:
         const Affine3d pose = lens(moment.helicopter);
         // Far slower than a real rotor, which would only flicker.
         const Eigen::AngleAxisd spin(17 * moment.time + 0.9, Vector3d::UnitZ());
+        pose_ = pose;
         place(*body_, pose);
         place(*blades_, pose * spin);
         place(*discs_, pose);
@@ -192,7 +197,29 @@ public:
         sketch(lens, scenery, moment, tones);
     }
 
+    [[nodiscard]] Sight sight() const {
+        const std::scoped_lock lock(mutex_);
+        return sight_;
+    }
+
 private:
+    /// After a frame, when the camera is in place.
+    void noteSight(vtkObject* drawn, unsigned long /*event*/, void* /*data*/) {
+        vtkRenderer& renderer = *vtkRenderer::SafeDownCast(drawn);
+        using Rows = Eigen::Matrix<double, 4, 4, Eigen::RowMajor>;
+        const Rows view(renderer.GetActiveCamera()->GetViewTransformMatrix()->GetData());
+        const auto shareOf = [&](Vector3d point) {
+            renderer.WorldToView(point.x(), point.y(), point.z());
+            return QPointF(1 + point.x(), 1 - point.y()) / 2;
+        };
+        Sight sight{.helicopter = shareOf(pose_.translation())};
+        sight.toScreen << view(0, 1), view(0, 0), -view(0, 2), -view(1, 1), -view(1, 0), view(1, 2);
+        const Vector3d upward = pose_.linear().col(0).norm() * view.block<1, 3>(1, 0).transpose();
+        sight.length = sight.helicopter.y() - shareOf(pose_.translation() + upward).y();
+        const std::scoped_lock lock(mutex_);
+        sight_ = sight;
+    }
+
     void sketch(const Lens& lens, const Scenery& scenery, const Moment& moment, const Tones& tones) {
         const auto plain = [](const Vector3d& color) { return [color](const Vector3d&, double) { return color; }; };
         const Path trail = lens(moment.trail);
@@ -252,7 +279,12 @@ private:
         // Plain blending is enough for so few layers, and much quicker in software.
         renderer.SetUseOIT(false);
         renderer.SetUseFXAA(true);
+        renderer.AddObserver(vtkCommand::EndEvent, this, &Actors::noteSight);
     }
+
+    Affine3d pose_ = Affine3d::Identity();
+    mutable std::mutex mutex_;
+    Sight sight_;
 
     // The renderer owns them.
     vtkActor* body_ = nullptr;
@@ -267,8 +299,14 @@ private:
 };
 
 FlightScene::FlightScene(QWidget* parent)
-    : View3D({.focus = {0, 0, -0.25F}, .distance = 3.2F, .azimuth = 35, .elevation = 22}, parent),
-      actors_(std::make_shared<Actors>()) {}
+    : FlightScene({.focus = {0, 0, -0.25F}, .distance = 3.2F, .azimuth = 35, .elevation = 22}, parent) {}
+
+FlightScene::FlightScene(const Orbit& home, QWidget* parent)
+    : View3D(home, parent), actors_(std::make_shared<Actors>()) {}
+
+Sight FlightScene::sight() const {
+    return actors_->sight();
+}
 
 void FlightScene::display(std::shared_ptr<const Scenery> scenery, Moment moment) {
     scenery_ = std::move(scenery);

@@ -19,6 +19,8 @@ struct Scenery {
     Path intended{};
     /// What the camera looks at. Without it, it follows the helicopter.
     std::optional<Eigen::Vector3d> focus{};
+    /// How many times further off the camera is than for the helicopter alone.
+    double room = 1;
 
     /// Metres between the ground's lines.
     [[nodiscard]] double gridSpacing() const;
@@ -35,16 +37,29 @@ struct Moment {
     Path ghostTrail{};
 };
 
+/// How a frame was seen.
+struct Sight {
+    /// From north-east-down to rightward and downward on the screen. Its rows are of unit length.
+    Eigen::Matrix<double, 2, 3> toScreen = Eigen::Matrix<double, 2, 3>::Zero();
+    /// In shares of the view's width and height, from its top left.
+    QPointF helicopter{0.5, 0.5};
+    /// The helicopter's, as a share of the view's height.
+    double length = 0;
+};
+
 /// A helicopter over a ground grid, with its shadow and trail, and perhaps a ghost and an intended path.
 class FlightScene : public View3D {
     Q_OBJECT
 
 public:
     explicit FlightScene(QWidget* parent = nullptr);
+    explicit FlightScene(const Orbit& home, QWidget* parent = nullptr);
 
     void display(std::shared_ptr<const Scenery> scenery, Moment moment);
     /// What was last displayed.
     [[nodiscard]] const Moment& moment() const { return moment_; }
+    /// Of the last frame that was drawn.
+    [[nodiscard]] Sight sight() const;
 
 protected:
     void changeEvent(QEvent* event) override;
