@@ -7,6 +7,7 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/common/session.h"
 #include "widgets/flight/coefficients_panel.h"
+#include "widgets/flight/control_docks.h"
 #include "widgets/flight/horizon_panel.h"
 #include "widgets/flight/log_panel.h"
 #include "widgets/flight/prediction_panel.h"
@@ -26,12 +27,15 @@ namespace {
 /// The project's logs, and the fit of the run that is shown.
 class FlightWorkspace : public Workspace {
 public:
-    explicit FlightWorkspace(Session& session) : viewing_(session) {}
+    explicit FlightWorkspace(Session& session) : viewing_(session), control_(session) {}
 
     [[nodiscard]] std::vector<Panel> panels() const override {
-        return {{"Prediction", prediction_.get(), 0, 45}, {"Residuals", residuals_.get(), 0},
-                {"Coefficients", coefficients_.get(), 0}, {"Logs", logs_.get(), 0},
-                {"Horizon", horizon_.get(), 1, 30},       {"Replay", replay_.get(), 2, 25}};
+        return control_.among({{"Prediction", prediction_.get(), 0, 45},
+                               {"Residuals", residuals_.get(), 0},
+                               {"Coefficients", coefficients_.get(), 0},
+                               {"Logs", logs_.get(), 0},
+                               {"Horizon", horizon_.get(), 1, 30},
+                               {"Replay", replay_.get(), 2, 25}});
     }
 
     /// Logs that have never been fitted, and do not start training, need a decision.
@@ -43,6 +47,7 @@ public:
 
 private:
     Viewing viewing_;
+    ControlDocks control_;
     // The panels refer to the above, so they leave their docks before that goes.
     std::unique_ptr<PredictionPanel> prediction_ = std::make_unique<PredictionPanel>(viewing_);
     std::unique_ptr<ResidualsPanel> residuals_ = std::make_unique<ResidualsPanel>(viewing_);
