@@ -25,8 +25,9 @@ constexpr double sensorHalfAngle = 15 * degree;
 /// No sensor responds to anything further from it.
 constexpr double sensorRange = 0.05;
 
-/// The mean reading, from 0 to 1, of a sensor at this distance from a wall.
-double meanResponse(double distance);
+/// A real sensor's mean reading (y) at a distance from a wall (x). It is linear between these points, and level beyond.
+constexpr std::array<Point, 6> responseCurve{
+    {{0.015, 1}, {0.021, 0.77}, {0.025, 0.44}, {0.031, 0.16}, {0.041, 0.01}, {0.045, 0}}};
 
 /// A motor neuron's inputs are the sensors, then these.
 namespace input {

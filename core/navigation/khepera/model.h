@@ -7,8 +7,9 @@ namespace kestrel::navigation::khepera {
 
 /// A generation, as the study publishes it. A preview holds the model's controller alone.
 struct Generation : Snapshot {
-    /// Fittest first.
+    /// In the order of the score that they are selected on, best first.
     std::vector<Weights> population;
+    /// NaN in a preview.
     std::vector<double> fitness;
     /// The controller that a model of this generation holds.
     Weights champion{};

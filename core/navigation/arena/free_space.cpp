@@ -1,0 +1,195 @@
+#include "core/navigation/arena/free_space.h"
+
+#include "core/io/error.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <numbers>
+#include <ranges>
+
+namespace kestrel::navigation {
+
+namespace {
+
+constexpr std::size_t fenceWalls = 4;
+/// A start that has no room moves at most this many robot radii.
+constexpr double furthestMove = 4;
+
+/// The clearance at the centres of square cells, as far as it is below a cap.
+class Grid {
+public:
+    Grid(const Arena& arena, double cell, double cap)
+        : origin_(arena.bounds().low - Point{cap + cell, cap + cell}), cell_(cell) {
+        const Point size = arena.bounds().high - origin_;
+        columns_ = static_cast<int>((size.x + cap) / cell) + 3;
+        rows_ = static_cast<int>((size.y + cap) / cell) + 3;
+        clearance.assign(static_cast<std::size_t>(columns_) * rows_, cap);
+        for (const Wall& wall : arena.walls) {
+            lower(wall, 0, cap);
+        }
+        for (const Obstacle& obstacle : arena.obstacles) {
+            lower({obstacle.center, obstacle.center}, obstacle.radius, cap);
+        }
+    }
+
+    [[nodiscard]] auto cells() const { return std::views::iota(0, columns_ * rows_); }
+    [[nodiscard]] Point center(int index) const {
+        const int row = index / columns_;
+        return origin_ + Point(index % columns_, row) * cell_;
+    }
+
+    /// The cells that `passable` joins to `first`, which are marked in `seen`.
+    std::vector<int> flood(int first, std::vector<bool>& seen, const auto& passable) const {
+        std::vector<int> found{first};
+        seen[first] = true;
+        for (std::size_t next = 0; next < found.size(); ++next) {
+            const int column = found[next] % columns_;
+            const int row = found[next] / columns_;
+            for (const auto& [x, y] :
+                 {std::pair(column - 1, row), {column + 1, row}, {column, row - 1}, {column, row + 1}}) {
+                const int index = y * columns_ + x;
+                if (x >= 0 && x < columns_ && y >= 0 && y < rows_ && !seen[index] && passable(index)) {
+                    seen[index] = true;
+                    found.push_back(index);
+                }
+            }
+        }
+        return found;
+    }
+
+    /// Cell 0 is a corner, clear of everything.
+    std::vector<double> clearance;
+
+private:
+    void lower(const Wall& wall, double thickness, double cap) {
+        const auto between = [&](double one, double other, int count) {
+            const auto index = [&](double x) { return std::clamp(static_cast<int>(x / cell_) + 1, 0, count); };
+            return std::views::iota(index(std::min(one, other) - thickness - cap - cell_),
+                                    index(std::max(one, other) + thickness + cap));
+        };
+        for (const int row : between(wall.from.y - origin_.y, wall.to.y - origin_.y, rows_)) {
+            for (const int column : between(wall.from.x - origin_.x, wall.to.x - origin_.x, columns_)) {
+                const Point point = origin_ + Point(column, row) * cell_;
+                double& least = clearance[row * columns_ + column];
+                least = std::min(least, (wall.nearestTo(point) - point).length() - thickness);
+            }
+        }
+    }
+
+    Point origin_;
+    double cell_;
+    int columns_ = 0;
+    int rows_ = 0;
+};
+
+/// A path that only begins or ends on the wall does not.
+bool crosses(const Wall& wall, const Wall& path) {
+    const auto straddles = [](const Wall& line, const Wall& ends) {
+        const Point span = line.to - line.from;
+        return span.cross(ends.from - line.from) * span.cross(ends.to - line.from);
+    };
+    return straddles(wall, path) < 0 && straddles(path, wall) <= 0;
+}
+
+/// The free cell nearest to the start, with no wall between them.
+int entrance(const Grid& grid, const Arena& arena, double robotRadius) {
+    const Point start = arena.start.position;
+    const auto distance = [&](int index) { return (grid.center(index) - start).length(); };
+    auto candidates = grid.cells() | std::views::filter([&](int index) {
+                          return grid.clearance[index] > robotRadius && distance(index) <= furthestMove * robotRadius;
+                      }) |
+                      std::ranges::to<std::vector>();
+    std::ranges::stable_sort(candidates, {}, distance);
+    const auto nearest = std::ranges::find_if(candidates, [&](int index) {
+        return std::ranges::none_of(arena.walls,
+                                    [&](const Wall& wall) { return crosses(wall, {start, grid.center(index)}); });
+    });
+    if (nearest == candidates.end()) {
+        throw InputError(std::format("The robot, which is {:g} mm across, has no room at or near arena.start ({:g}, "
+                                     "{:g}); move it, or what is in its way",
+                                     2000 * robotRadius, start.x, start.y));
+    }
+    return *nearest;
+}
+
+/// A point in the largest group of unreached cells that does not touch the outside, as deep in it as any.
+std::optional<Point> largestIsland(const Grid& grid, std::vector<bool> seen) {
+    const auto any = [](int) { return true; };
+    grid.flood(0, seen, any);
+    std::vector<int> largest;
+    for (const int index : grid.cells()) {
+        if (!seen[index]) {
+            std::vector<int> group = grid.flood(index, seen, any);
+            if (group.size() > largest.size()) {
+                largest = std::move(group);
+            }
+        }
+    }
+    if (largest.empty()) {
+        return std::nullopt;
+    }
+    return grid.center(std::ranges::min(largest, {}, [&](int index) { return grid.clearance[index]; }));
+}
+
+void addFence(Arena& arena, double robotRadius) {
+    const auto [low, high] = arena.bounds();
+    // Room to drive around the drawing, and some way to go even in an empty one.
+    const auto room = [&](double size) { return std::max(5 * robotRadius, 9 * robotRadius - size / 2); };
+    const Point extra{room(high.x - low.x), room(high.y - low.y)};
+    const Point from = low - extra;
+    const Point to = high + extra;
+    const std::array<Point, fenceWalls> corners{from, {to.x, from.y}, to, {from.x, to.y}};
+    for (std::size_t index = 0; index < fenceWalls; ++index) {
+        arena.walls.push_back({corners[index], corners[(index + 1) % fenceWalls]});
+    }
+}
+
+} // namespace
+
+FreeSpace::FreeSpace(Arena arena, double robotRadius, double margin) : arena_(std::move(arena)) {
+    const auto [low, high] = arena_.bounds();
+    // Never so coarse that a flood could step over a wall.
+    cell_ = std::clamp(std::max(high.x - low.x, high.y - low.y) / 400, robotRadius / 8, robotRadius);
+    const double cap = robotRadius + margin + cell_;
+    Grid grid(arena_, cell_, cap);
+    const int first = entrance(grid, arena_, robotRadius);
+    if (arena_.clearance(arena_.start.position) <= robotRadius) {
+        arena_.start.position = grid.center(first);
+    }
+
+    std::vector<bool> seen;
+    const auto explore = [&](int from) {
+        seen.assign(grid.clearance.size(), false);
+        return grid.flood(from, seen, [&](int index) { return grid.clearance[index] > robotRadius; });
+    };
+    std::vector<int> reached = explore(first);
+    fenced_ = seen.front();
+    if (fenced_) {
+        addFence(arena_, robotRadius);
+        grid = Grid(arena_, cell_, cap);
+        reached = explore(entrance(grid, arena_, robotRadius));
+    }
+
+    const auto clearanceOf = [&](int index) { return grid.clearance[index]; };
+    const double widest = std::ranges::max(reached | std::views::transform(clearanceOf));
+    needed_ = widest > robotRadius + margin ? robotRadius + margin : (robotRadius + widest) / 2;
+    for (const int index : reached) {
+        if (clearanceOf(index) >= needed_) {
+            places_.push_back(grid.center(index));
+        }
+    }
+    island_ = largestIsland(grid, std::move(seen));
+}
+
+std::span<const Wall> FreeSpace::fence() const {
+    return std::span(arena_.walls).last(fenced_ ? fenceWalls : 0);
+}
+
+Pose FreeSpace::randomPose(Random& random) const {
+    const Point place = places_[random.below(places_.size())];
+    const Point within = place + Point{random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5)} * cell_;
+    return {arena_.clearance(within) >= needed_ ? within : place, random.uniform(-std::numbers::pi, std::numbers::pi)};
+}
+
+} // namespace kestrel::navigation

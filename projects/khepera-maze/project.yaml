@@ -1,0 +1,5 @@
+format: 1
+study: navigation
+seed: 1
+robot: khepera
+arena.preset: loop
