@@ -239,7 +239,7 @@ private slots:
     }
 
     void residualsAreComputedOnceTheyAreInView() {
-        const auto& histogram = child<Plot>(window_, "histogram");
+        const auto& histogram = child<Plot>(child<ResidualsPanel>(window_), "histogram");
         QCOMPARE(histogram.pointCount(0), 0);
         auto& residuals = panel<ResidualsPanel>();
         QTRY_VERIFY_WITH_TIMEOUT(residuals.upToDate(), patience);
@@ -296,11 +296,11 @@ private slots:
         writeAtomically(home_ / "partial.csv", withoutColumns(logs_.front(), 1, 3));
         drop(home_ / "partial.csv");
         finishEarly();
-        QVERIFY(!child<Plot>(window_, "North (m)").isVisible());
-        QVERIFY(child<Plot>(window_, "North (m/s)").isVisible());
+        QVERIFY(!child<Plot>(panel<PredictionPanel>(), "North (m)").isVisible());
+        QVERIFY(child<Plot>(panel<PredictionPanel>(), "North (m/s)").isVisible());
         QTRY_VERIFY_WITH_TIMEOUT(panel<HorizonPanel>().upToDate(), patience);
-        QVERIFY(!child<Plot>(window_, "Position").isVisible());
-        QVERIFY(child<Plot>(window_, "Rate").isVisible());
+        QVERIFY(!child<Plot>(panel<HorizonPanel>(), "Position").isVisible());
+        QVERIFY(child<Plot>(panel<HorizonPanel>(), "Rate").isVisible());
     }
 
     void logsThatNeedADecisionOpenTheImportPage() {

@@ -77,10 +77,15 @@ private:
         }
         painter.setPen(qGray(color.rgb()) > 135 ? Qt::black : Qt::white);
         const double size = std::abs(cell.value);
-        const QString text = size >= 100 && size < 1e5 ? QString::number(cell.value, 'f', 0)
-                                                       : QString::number(cell.value, 'g', size >= 1 ? 3 : 2);
-        if (number && painter.fontMetrics().horizontalAdvance(text) < place.width() && place.height() > 0.65 * line_) {
-            painter.drawText(place, Qt::AlignCenter | Qt::TextDontClip, text);
+        const int digits = size >= 1000 ? 5 : size >= 1 ? 3 : 2;
+        // Fewer digits where the cell is narrow, and none where even those do not fit.
+        for (const QString& text : {QString::number(size >= 1000 ? std::round(cell.value) : cell.value, 'g', digits),
+                                    QString::number(cell.value, 'g', 1)}) {
+            if (number && painter.fontMetrics().horizontalAdvance(text) < place.width() &&
+                place.height() > 0.65 * line_) {
+                painter.drawText(place, Qt::AlignCenter | Qt::TextDontClip, text);
+                return;
+            }
         }
     }
 

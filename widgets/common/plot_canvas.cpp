@@ -113,6 +113,8 @@ PlotCanvas::PlotCanvas(QWidget* parent) : QWidget(parent), plot_(std::make_uniqu
         axis->setPadding(3);
     }
     plot_->setLocale(QLocale::c());
+    // Plots that change together are then painted together.
+    plot_->setPlottingHint(QCP::phImmediateRefresh, false);
     plot_->setAutoAddPlottableToLegend(false);
 
     // The legend has a row of its own, where it hides no data.
