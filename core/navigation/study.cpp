@@ -2,6 +2,7 @@
 
 #include "core/engine/setting_specs.h"
 #include "core/io/error.h"
+#include "core/navigation/gantry/gantry.h"
 #include "core/navigation/khepera/evaluation.h"
 #include "core/navigation/khepera/evolution.h"
 #include "core/navigation/khepera/export_c.h"
@@ -40,6 +41,8 @@ const std::vector<Branch>& branches() {
          },
          khepera::preview, khepera::evaluate,
          [](const Model& model) { return khepera::exportC(khepera::weightsOf(model)); }},
+        {"gantry", is<RobotKind::Gantry>, gantry::describeSettings(), gantry::describeMetrics(), gantry::create,
+         gantry::preview, gantry::evaluate, gantry::exportC},
     };
     return all;
 }

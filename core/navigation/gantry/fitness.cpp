@@ -4,6 +4,20 @@
 
 namespace kestrel::navigation::gantry {
 
+namespace {
+
+/// A field that no link reads need not be rendered.
+void shrinkIdleFields(Controller& controller) {
+    for (int field = 0; field < fieldCount; ++field) {
+        const auto reads = [&](const Unit& unit) { return std::ranges::contains(unit.links, field, &Link::from); };
+        if (std::ranges::none_of(controller.units, reads)) {
+            controller.fields[field] = {};
+        }
+    }
+}
+
+} // namespace
+
 double expectedWorst(std::vector<double> scores, std::size_t some) {
     std::ranges::sort(scores);
     double mean = 0;
@@ -29,12 +43,14 @@ Exam::Exam(const Trials& trials, Stage stage, std::size_t count, std::size_t wor
     }
 }
 
-Tally Exam::sit(const Controller& controller) const {
+Tally Exam::sit(Controller controller, const Context& context) const {
+    shrinkIdleFields(controller);
     Tally sums;
     std::vector<double> scores;
     scores.reserve(scenes_.size() * laneCount);
     Batch batch;
     for (const Scenes& some : scenes_) {
+        context.throwIfStopped();
         batch.start(controller, room_, some);
         batch.drive(controller, room_, some, room_.steps);
         for (std::size_t lane = 0; lane < some.count; ++lane) {

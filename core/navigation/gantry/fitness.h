@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/navigation/gantry/batch.h"
 
 namespace kestrel::navigation::gantry {
@@ -25,7 +26,8 @@ public:
     /// score of `worstOf` trials, or of all if they are fewer.
     Exam(const Trials& trials, Stage stage, std::size_t count, std::size_t worstOf, Random random);
 
-    [[nodiscard]] Tally sit(const Controller& controller) const;
+    /// Throws Cancelled when asked to stop.
+    [[nodiscard]] Tally sit(Controller controller, const Context& context = {}) const;
 
 private:
     Room room_;

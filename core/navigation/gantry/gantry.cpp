@@ -62,11 +62,10 @@ Report evaluate(const Model& model, const Context& context) {
                     evolutionOf(model.settings).worstOf, Random(model.seed, "evaluation"));
     const Controller controller = controllerOf(model);
     Report report{{"steps", model.step}, {"starts", starts}};
-    report.update(reportOf(exam.sit(controller), starts));
+    report.update(reportOf(exam.sit(controller, context), starts));
     report["hidden_units"] = controller.hiddenCount();
     report["links"] = controller.linkCount();
-    context.throwIfStopped();
-    report["baselines"]["hand_wired"] = reportOf(exam.sit(handWired()), starts);
+    report["baselines"]["hand_wired"] = reportOf(exam.sit(handWired(), context), starts);
     return report;
 }
 

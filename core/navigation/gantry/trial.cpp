@@ -44,7 +44,7 @@ Trials::Trials(const Arena& arena, const Conditions& conditions)
     : space_(arena, radius, startMargin), conditions_(conditions) {
     if (!std::ranges::contains(arena.targets, Shape::Triangle, &Target::shape)) {
         throw InputError("The gantry robot looks for a triangle, and this arena has none. Add one to arena.targets, or "
-                         "choose an arena.preset that has targets");
+                         "set arena.preset to gantry");
     }
 }
 
