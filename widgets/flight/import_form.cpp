@@ -75,7 +75,8 @@ ImportForm::Editor& ImportForm::addEditor(const SettingSpec& spec, const QString
     editor.box->setObjectName(qs(spec.name));
     editor.box->setAccessibleName(qs(spec.name));
     editor.box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    editor.box->setMinimumContentsLength(2);
+    editor.box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    editor.box->setMinimumWidth(3 * fontMetrics().height());
     grid_->addWidget(editor.label, row, 3 * column);
     grid_->addWidget(editor.box, row, 3 * column + 1, 1, spec.type == SettingType::Choice ? 2 : 1);
     grid_->setColumnStretch(3 * column + 1, 1);
@@ -85,9 +86,6 @@ ImportForm::Editor& ImportForm::addEditor(const SettingSpec& spec, const QString
 void ImportForm::addColumn(const SettingSpec& spec, const QString& label, int row, int column) {
     Editor& editor = addEditor(spec, label, row, column);
     editor.box->setModel(columns_);
-    // As a plain list, which scrolls, since a ULog has thousands of fields.
-    editor.box->setStyleSheet("combobox-popup: 0");
-    editor.box->setMaxVisibleItems(20);
     editor.minus = new QToolButton;
     editor.minus->setObjectName(qs("negate " + spec.name));
     editor.minus->setAccessibleName("Negate " + label);

@@ -99,7 +99,7 @@ ImportPage::ImportPage(const Settings& settings)
     rows_->setAccessibleName("The file");
     rows_->setEditTriggers(QAbstractItemView::NoEditTriggers);
     rows_->verticalHeader()->setMinimumSectionSize(0);
-    rows_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 3);
+    rows_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
     verdicts_->setObjectName("verdicts");
     verdicts_->setAccessibleName("Checks");
     for (QWidget* view : std::array<QWidget*, 2>{rows_, verdicts_}) {

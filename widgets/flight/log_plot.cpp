@@ -58,8 +58,8 @@ std::shared_ptr<Curves> curvesOf(const Flight& flight, int quantity) {
 } // namespace
 
 LogPlot::LogPlot()
-    : quantity_(new QComboBox), clear_(new QPushButton("Clear Spans")), legend_(new Legend), state_(addPlot("state")),
-      controls_(addPlot("controls")) {
+    : quantity_(new QComboBox), clear_(new QPushButton("Clear Spans")), legend_(new Legend), hint_(plainLabel()),
+      state_(addPlot("state")), controls_(addPlot("controls")) {
     quantity_->setObjectName("quantity");
     quantity_->setAccessibleName("Channels");
     clear_->setObjectName("clearSpans");
@@ -77,7 +77,7 @@ LogPlot::LogPlot()
     layout->addLayout(row);
     layout->addWidget(state_, 1);
     layout->addWidget(controls_, 1);
-    layout->addWidget(plainLabel("Drag to choose a span to use, with Shift to leave one out, with Ctrl to pan."));
+    layout->addWidget(hint_);
 
     connect(quantity_, &QComboBox::activated, this, &LogPlot::draw);
     connect(clear_, &QPushButton::clicked, this, [this] { request({}); });
@@ -101,6 +101,9 @@ Plot* LogPlot::addPlot(const QString& name) {
 void LogPlot::showFlight(std::shared_ptr<const Flight> flight) {
     flight_ = std::move(flight);
     quantity_->setEnabled(flight_ != nullptr);
+    hint_->setText(flight_
+                       ? "Drag to choose a span to use, with Shift to leave one out, with Ctrl to pan."
+                       : "A flight is plotted here once the logs are read. Health and Import show what is in the way.");
     const QVariant before = quantity_->currentData();
     quantity_->clear();
     for (int channel = 0; flight_ && channel < channelCount; ++channel) {
@@ -135,6 +138,7 @@ void LogPlot::draw() {
             state_->setLabels("Time (s)", withUnit(quantityTexts[quantity].name, quantityTexts[quantity].unit));
             for (const auto& [plot, all] : std::views::zip(std::array{state_, controls_}, *curves)) {
                 plot->removeCurves();
+                plot->setVisible(!all.empty());
                 for (NamedSeries& curve : all) {
                     plot->setData(plot->addCurve(curve.name, seriesColor(curve.color), Plot::Style::Line),
                                   std::move(curve.points));

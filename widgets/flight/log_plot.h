@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QLabel;
 class QPushButton;
 
 namespace kestrel {
@@ -49,6 +50,7 @@ private:
     QComboBox* quantity_;
     QPushButton* clear_;
     Legend* legend_;
+    QLabel* hint_;
     Plot* state_;
     Plot* controls_;
 };

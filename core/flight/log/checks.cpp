@@ -12,7 +12,7 @@ namespace {
 
 /// Quantities are compared over windows that are long enough to average noise and short delays away.
 constexpr double windowSeconds = 0.4;
-constexpr std::size_t windowLimit = 1000;
+constexpr int windowLimit = 1000;
 constexpr std::size_t leastWindows = 8;
 
 /// Over one window: what differencing gives, and what the log claims for it.
@@ -104,9 +104,10 @@ Pairs pairsOf(const Signals& logged) {
     const double seconds = step * static_cast<double>(steps);
     const double stride = seconds * std::ceil(logged.end / seconds / windowLimit);
     Pairs pairs;
-    for (double window = 0; window < windowLimit && window * stride + seconds <= logged.end; ++window) {
-        if (!logged.breaksWithin(window * stride - spacing, window * stride + seconds + spacing)) {
-            addWindow(pairs, logged, window * stride, step, steps);
+    for (int window = 0; window < windowLimit && window * stride + seconds <= logged.end; ++window) {
+        const double start = window * stride;
+        if (!logged.breaksWithin(start - spacing, start + seconds + spacing)) {
+            addWindow(pairs, logged, start, step, steps);
         }
     }
     return pairs;
@@ -136,6 +137,11 @@ public:
         }
         derived.colwise() -= Eigen::Vector3d(derived.rowwise().mean());
         claimed.colwise() -= Eigen::Vector3d(claimed.rowwise().mean());
+        // A single jolt, as when an aircraft is set down, shows nothing.
+        const Eigen::ArrayXd energy = derived.colwise().squaredNorm() + claimed.colwise().squaredNorm();
+        if (energy.sum() < leastWindows / 2.0 * energy.maxCoeff()) {
+            return;
+        }
         both_ = derived.lazyProduct(claimed.transpose()) / count_;
         derived_ = derived.rowwise().squaredNorm() / count_;
         claimed_ = claimed.rowwise().squaredNorm() / count_;

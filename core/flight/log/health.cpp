@@ -149,7 +149,7 @@ void cutToChosen(Logbook& logbook, const Settings& settings) {
 } // namespace
 
 std::string asSentence(std::string text) {
-    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') {
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z' && !text.starts_with("log.")) {
         text[0] += 'A' - 'a';
     }
     return text + ".";

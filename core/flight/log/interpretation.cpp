@@ -206,7 +206,7 @@ void checkOtherUnits(Checks& checks, const LogTable& table, const Reading& readi
 }
 
 /// Where the tilt tells nothing, the side of its resting place on which the aircraft flies may.
-void checkGround(Checks& checks, const LogTable& table, Reading reading) {
+void checkGround(Checks& checks, const LogTable& table, const Reading& reading) {
     if (checks.frame || checks.contradiction() != nullptr || reading.columns[positionFields.first + 2].empty()) {
         return;
     }
@@ -249,6 +249,10 @@ Interpretation interpret(Tables tables, std::span<const Proposal> proposals, con
     parallelFor(tables.size(), [&](std::size_t i) {
         Checks& checks = result.checks[i];
         checkOtherUnits(checks, *tables[i], best.reading, context);
+        if (!checks.frame && checks.contradiction() == nullptr && tables[i]->kind == LogKind::Ulog) {
+            checks.frame = Frame::Ned;
+            checks.tilt.text = "a ULog is north-east-down";
+        }
         if (!groundStated) {
             checkGround(checks, *tables[i], best.reading);
         }

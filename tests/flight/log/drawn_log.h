@@ -48,7 +48,7 @@ struct DrawnLog {
     /// `start` is how far into the drawn flight it begins.
     explicit DrawnLog(double seconds = 30, double period = 0.02, double start = 0) {
         Random random(static_cast<std::uint64_t>(start), "controls");
-        for (double i = 0; i * period < seconds - 1e-9; ++i) {
+        for (int i = 0; i * period < seconds - 1e-9; ++i) {
             const flight::Controls noise = flight::Controls::NullaryExpr([&] { return 0.05 * random.normal(); });
             rows.push_back(rowOf(i * period, drawnState(start + i * period), flight::Controls(0, 0, 0, 0.5) + noise));
         }

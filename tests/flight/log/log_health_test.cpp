@@ -180,6 +180,9 @@ private slots:
         const Logbook landed = surveyLogs({folder / "sample_log_small.ulg"}, logSettings(), std::nullopt, {});
         QCOMPARE(landed.flights.at(0).controlNames[0], "actuator_controls_0.control[0]");
         QVERIFY(landed.flights[0].usable.empty());
+        QVERIFY(std::ranges::contains(landed.resolved, R"(log.columns.p="vehicle_angular_velocity.xyz[0]")"));
+        VERIFY_CONTAINS(refusal([&] { readPaths({folder / "sample_log_small.ulg"}, {"log.frame=enu"}); }),
+                        "log.frame: ned");
         const Logbook flown = readPaths({folder / "sample_px4_events.ulg"});
         QCOMPARE(flown.flights.at(0).controlNames[0], "vehicle_torque_setpoint.xyz[0]");
         VERIFY_CONTAINS(reportOf(flown), "vehicle_local_position at 10 Hz");
