@@ -236,8 +236,11 @@ private:
         thin.add({here, {here.x(), here.y(), lens.ground()}}, plain(tones.grid));
         thin.showIn(*thin_);
 
+        Sketch intended;
+        intended.add(lens(scenery.intended), plain(rgbOf(seriesColor(2))));
+        intended.showIn(*intended_);
+
         Sketch thick;
-        thick.add(lens(scenery.intended), plain(rgbOf(seriesColor(2))));
         thick.add(trail, [&](const Vector3d&, double along) {
             return blend(tones.ground, rgbOf(seriesColor(0)), 0.15 + along);
         });
@@ -272,7 +275,10 @@ private:
         bladeShadow_ = add(shape.blades, false, false);
         thin_ = add(nullptr, false, true);
         thick_ = add(nullptr, false, true);
-        thick_->GetProperty()->SetLineWidth(2.5F);
+        thick_->GetProperty()->SetLineWidth(3);
+        // Narrower, so that a trail that lies on it still shows.
+        intended_ = add(nullptr, false, true);
+        intended_->GetProperty()->SetLineWidth(1.5F);
         ghost_ = add(shape.body, true, false, 0.24);
         ghostBlades_ = add(shape.blades, true, false, 0.24);
         discs_ = add(shape.discs, false, true, 0.16);
@@ -296,6 +302,7 @@ private:
     vtkActor* ghostBlades_ = nullptr;
     vtkActor* thin_ = nullptr;
     vtkActor* thick_ = nullptr;
+    vtkActor* intended_ = nullptr;
 };
 
 FlightScene::FlightScene(QWidget* parent)
