@@ -47,16 +47,15 @@ QRectF CostBars::cell(int row, int column) const {
 }
 
 void CostBars::draw(QPainter& painter) const {
-    Extent scale{0, 1e-300};
-    for (const Column& column : columns_) {
-        std::ranges::for_each(column.costs, [&](double cost) { scale.add(cost); });
-    }
+
     const QFontMetricsF metrics(smallFont());
     painter.drawText(cell(-1, -1), Qt::AlignVCenter, "Cost of");
     for (const auto& [row, term] : std::views::enumerate(terms_)) {
         painter.drawText(cell(row, -1), Qt::AlignVCenter, capitalized(qs(termNames[term])));
     }
     for (const auto& [index, column] : std::views::enumerate(columns_)) {
+        Extent scale{0, 1e-300};
+        std::ranges::for_each(column.costs, [&](double cost) { scale.add(cost); });
         const QRectF head = cell(-1, index);
         painter.drawText(head, Qt::AlignVCenter, metrics.elidedText(column.name, Qt::ElideRight, head.width() + 4));
         const double room = head.width() - metrics.horizontalAdvance("00000");
@@ -70,7 +69,7 @@ void CostBars::draw(QPainter& painter) const {
                 QRectF(QPointF(x(0), place.top() + gap), QPointF(x(cost), place.bottom() - gap)).normalized(),
                 column.color);
             const QString number =
-                std::abs(cost) < 10 ? QString::number(cost, 'f', 2).replace('-', "−") : briefNumber(cost);
+                (cost <= -0.005 ? "−" : "") + QString::number(std::abs(cost), 'f', std::abs(cost) < 10 ? 2 : 0);
             painter.drawText(QRectF(x(std::max(0.0, cost)) + 3, place.top(), place.width(), place.height()),
                              Qt::AlignVCenter, number);
         }
@@ -81,7 +80,8 @@ QString CostBars::readOut(QPointF pixel) const {
     QStringList lines;
     for (const auto& [row, term] : std::views::enumerate(terms_)) {
         if (const QRectF place = cell(row, -1); pixel.y() >= place.top() && pixel.y() < place.bottom()) {
-            lines << termMeanings[term] << "Weighted, and summed over a flight until any crash:";
+            lines << termMeanings[term]
+                  << "Weighted, and summed over a flight until any crash. Each column has its own scale.";
             for (const Column& column : columns_) {
                 lines << column.name + "  " + briefNumber(column.costs[term]);
             }

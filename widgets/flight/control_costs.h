@@ -5,7 +5,8 @@
 
 namespace kestrel::flight {
 
-/// The cost of a flight as bars on one scale: a row for each term, and a column for each flyer.
+/// The cost of a flight as bars: a row for each term, and a column for each flyer. Each column has its own scale,
+/// since one flyer may cost a hundred times as much as another.
 class CostBars : public Figure {
     Q_OBJECT
 

@@ -43,6 +43,7 @@ void ControlPanel::showEvent(QShowEvent* /*event*/) {
 }
 
 void ControlPanel::hideEvent(QHideEvent* /*event*/) {
+    pacer_.stop();
     if (std::exchange(waiting_, false)) {
         job_.cancel();
         trained_.reset();

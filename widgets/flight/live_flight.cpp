@@ -52,8 +52,9 @@ Path outlineOf(const Course& course) {
 
 LiveFlight::LiveFlight(std::shared_ptr<const Trained> trained, Flyer flyer, World world, std::size_t leg,
                        std::size_t number)
-    : begun_(std::move(trained)), steering_(begun_), flyer_(flyer), leg_(leg),
-      sortie_(begun_->trials.sortie(flyer, world, leg, number)), before_(sortie_.simulator().state()), after_(before_) {
+    : begun_(std::move(trained)), steering_(begun_->trials.policy()), iteration_(begun_->model->step), flyer_(flyer),
+      leg_(leg), sortie_(begun_->trials.sortie(flyer, world, leg, number)), before_(sortie_.simulator().state()),
+      after_(before_) {
     scenery_.size = helicopterLength;
     scenery_.intended = outlineOf(begun_->trials.courses()[leg]);
     for (const Vector3d& point : scenery_.intended) {
@@ -70,11 +71,12 @@ LiveFlight::LiveFlight(std::shared_ptr<const Trained> trained, Flyer flyer, Worl
     }
 }
 
-void LiveFlight::adopt(const std::shared_ptr<const Trained>& trained) {
-    const Policy& policy = trained->trials.policy();
-    if (flyer_ == Flyer::Policy && policy.route.knots.size() == begun_->trials.policy().route.knots.size()) {
-        dynamic_cast<Autopilot&>(sortie_.pilot()).replace(policy);
-        steering_ = trained;
+void LiveFlight::adopt(const Trained& trained) {
+    if (flyer_ == Flyer::Policy) {
+        // The route of a sliding set point changes with the weights, and a flight must keep its own.
+        steering_.weights = trained.trials.policy().weights;
+        iteration_ = trained.model->step;
+        dynamic_cast<Autopilot&>(sortie_.pilot()).replace(steering_);
     }
 }
 

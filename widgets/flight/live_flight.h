@@ -10,16 +10,18 @@ class LiveFlight {
 public:
     /// As for Trials::sortie.
     LiveFlight(std::shared_ptr<const Trained> trained, Flyer flyer, World world, std::size_t leg, std::size_t number);
+    LiveFlight(const LiveFlight&) = delete;
+    LiveFlight& operator=(const LiveFlight&) = delete;
 
-    /// Carries on with a later policy of the same run. One with another route has to wait for the next flight.
-    void adopt(const std::shared_ptr<const Trained>& trained);
+    /// Carries on with the weights of a later policy of the same run.
+    void adopt(const Trained& trained);
     void advance(double seconds);
     /// A change of velocity in m/s, north-east-down.
     void push(const Eigen::Vector3d& velocity);
 
     [[nodiscard]] std::size_t leg() const { return leg_; }
     /// Of the policy that is flying.
-    [[nodiscard]] std::int64_t iteration() const { return steering_->model->step; }
+    [[nodiscard]] std::int64_t iteration() const { return iteration_; }
     [[nodiscard]] const Outcome& outcome() const { return sortie_.outcome(); }
     /// Metres from the course.
     [[nodiscard]] double error() const { return error_; }
@@ -38,7 +40,8 @@ private:
 
     /// The sortie refers to both.
     std::shared_ptr<const Trained> begun_;
-    std::shared_ptr<const Trained> steering_;
+    Policy steering_;
+    std::int64_t iteration_;
     Flyer flyer_;
     std::size_t leg_;
     Sortie sortie_;

@@ -66,7 +66,7 @@ LivePanel::LivePanel(PolicyWatch& watch)
     alert_->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
     overlay->setSizeConstraint(QLayout::SetNoConstraint);
     auto* legend = new Legend;
-    legend->setKeys({{"Trail", seriesColor(0), CurveStyle::Bold}, {"Intended", seriesColor(2), CurveStyle::Bold}});
+    legend->setKeys({{"Trail", seriesColor(0), CurveStyle::Bold}, {"Intended", seriesColor(2)}});
     reading_->setObjectName("reading");
     body().addLayout(bar);
     body().addWidget(scene_, 1);
@@ -118,7 +118,7 @@ void LivePanel::listChoices() {
 
 void LivePanel::present() {
     if (flight_) {
-        flight_->adopt(trained());
+        flight_->adopt(*trained());
     } else {
         listChoices();
         takeOff(0);

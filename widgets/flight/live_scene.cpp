@@ -102,7 +102,9 @@ void LiveScene::paintEvent(QPaintEvent* event) {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(palette().text().color());
-    painter.drawText(QRectF(tip + QPointF(-60, seen.y() > 0 ? 8 : -28), QSizeF(120, 20)), Qt::AlignCenter,
+    const QPointF label(std::clamp(tip.x(), 35.0, width() - 35.0),
+                        std::clamp(tip.y() + (seen.y() > 0 ? 18 : -18), 12.0, height() - 12.0));
+    painter.drawText(QRectF(label, QSizeF()), Qt::AlignCenter | Qt::TextDontClip,
                      QString::number(gust_.norm(), 'f', 1) + " m/s");
     painter.translate(tip);
     painter.rotate(-QLineF(helicopterPixel(), tip).angle());

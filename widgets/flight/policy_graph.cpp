@@ -28,7 +28,7 @@ QPen penOf(double weight, const QPalette& palette) {
     }
     const double size = std::min(3.0, std::log10(1 + 10 * std::abs(weight)));
     QColor color = seriesColor(weight > 0 ? 5 : palette.base().color().lightness() < 128 ? 4 : 0);
-    color.setAlphaF(static_cast<float>(std::min(0.9, 0.45 + 0.5 * size)));
+    color.setAlphaF(static_cast<float>(std::min(0.95, 0.55 + 0.5 * size)));
     return {color, 0.7 + 2.1 * size, Qt::SolidLine, Qt::FlatCap};
 }
 
@@ -80,7 +80,7 @@ QPainterPath PolicyGraph::pathOf(std::size_t link) const {
 
 void PolicyGraph::draw(QPainter& painter) const {
     for (std::size_t link = 0; link < weights_.size(); ++link) {
-        painter.setOpacity(picked_.links.empty() || std::ranges::contains(picked_.links, link) ? 1 : 0.13);
+        painter.setOpacity(picked_.links.empty() || std::ranges::contains(picked_.links, link) ? 1 : 0.18);
         painter.strokePath(pathOf(link), penOf(weights_[link], palette()));
     }
     painter.setOpacity(1);

@@ -26,11 +26,12 @@ int homeOf(const Network& network, int input) {
 
 /// Rows that a node and its name take.
 constexpr double nodeRows = 1.8;
+constexpr double topRow = 1.1;
 
 } // namespace
 
 NetworkLayout::NetworkLayout(const Network& network) {
-    double row = 0.8;
+    double row = topRow;
     std::vector<int> nodes;
     for (const Node& node : network.nodes) {
         const int own = signal::inputs + static_cast<int>(nodes.size());
@@ -48,7 +49,7 @@ NetworkLayout::NetworkLayout(const Network& network) {
             place.row = (first + row - 1) / 2;
         } else {
             // A node on a bypass steps aside, so that the link that skips it shows.
-            place.row = std::max(0.8, places[node.sources.front()].row - (node.sources.size() == 1 ? nodeRows : 0));
+            place.row = std::max(topRow, places[node.sources.front()].row - (node.sources.size() == 1 ? nodeRows : 0));
         }
         const auto inTheWay = [&](int other) {
             return places[other].layer == place.layer && std::abs(places[other].row - place.row) < nodeRows;
