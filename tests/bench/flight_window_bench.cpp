@@ -6,9 +6,9 @@
 #include "tests/support/user_folders.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/theme.h"
-#include "widgets/flight/fit_panel.h"
 #include "widgets/flight/flight_scene.h"
 #include "widgets/flight/plugin.h"
+#include "widgets/flight/replay_panel.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -88,7 +88,8 @@ void openLogs(const std::filesystem::path& folder) {
         panel->parentWidget()->parentWidget()->raise();
         waitFor([&] { return panel->upToDate(); });
     }
-    waitFor([&] { return !window.findChild<flight::FlightScene*>()->frame().isNull(); });
+    const auto* replay = window.findChild<flight::ReplayPanel*>()->findChild<flight::FlightScene*>();
+    waitFor([&] { return !replay->frame().isNull(); });
     std::println("nanobench: first step {:.1f} s, trained {:.1f} s, every plot of the final fit {:.1f} s", firstStep,
                  trained, secondsOf(clock));
 }
