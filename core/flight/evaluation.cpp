@@ -27,14 +27,14 @@ Report compareWithExact(const Model& model, const Fit& fit, const FlightData& da
                         const Context& context) {
 
     if (model.otherData) {
-        throw InputError("evaluation.exact needs the run's own logs, so it cannot go with --data");
+        throw InputError("eval.exact needs the run's own logs, so it cannot go with --data");
     }
     const FittedModel& local = fit[Method::Local];
     const ExactRegression exact(Transitions(fit.basis(), piecesOf(data.training)),
                                 structureOf(fit.basis(), fit.channels, model.settings.get<Names>("model.structure")),
-                                local.bandwidth, local.ridge);
+                                local.kernel, local.ridge);
     const std::vector<Start> starts =
-        startsIn(fit.basis(), piecesOf(data.test), steps, model.settings.integer("evaluation.exact"));
+        startsIn(fit.basis(), piecesOf(data.test), steps, model.settings.integer("eval.exact"));
     const std::vector<double> distances = evaluateInBlocks(
         {"exact regression", starts.size(), 1, 4},
         [&](std::size_t index, std::size_t, std::span<double> results) {
@@ -73,7 +73,7 @@ Report reportOnModels(const Model& model, const Fit& fit, const Context& context
     models["best"] = models[names[best].name];
 
     Report report{{"horizon", horizon},
-                  {"flights", data->test | std::views::transform(&Flight::name) | std::ranges::to<Names>()},
+                  {"test_flights", data->test | std::views::transform(&Flight::name) | std::ranges::to<Names>()},
                   {"starts", static_cast<std::int64_t>(starts)},
                   {"best", names[best].name},
                   {"models", models},
@@ -83,7 +83,7 @@ Report reportOnModels(const Model& model, const Fit& fit, const Context& context
                           {"pitch", hover->pitch},
                           {"controls", std::vector(hover->controls.begin(), hover->controls.end())}};
     }
-    if (model.settings.integer("evaluation.exact") > 0) {
+    if (model.settings.integer("eval.exact") > 0) {
         report["local_regression"] = compareWithExact(model, fit, *data, steps, context);
     }
     if (const Names problems = problemsIn(data->logbook); !problems.empty()) {
@@ -98,8 +98,8 @@ Report evaluate(const Model& model, const Context& context) {
     const auto learnt = std::make_shared<const Learnt>(learntOf(model));
     Report report{{"steps", model.step}};
     if (!learnt->policies.empty()) {
-        report.update(reportOn(Trials(learnt, model.settings, model.seed), model.settings.integer("evaluation.flights"),
-                               context));
+        report.update(
+            reportOn(Trials(learnt, model.settings, model.seed), model.settings.integer("eval.flights"), context));
     }
     if (learnt->policies.empty() || model.otherData || !learnt->logs.split.flights.empty()) {
         report.update(reportOnModels(model, learnt->fit, context));

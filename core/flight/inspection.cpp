@@ -109,6 +109,7 @@ std::vector<std::string> Inspection::summary() const {
         }
         return join(texts, ", ");
     };
+    const Kernel kernel = fit[Method::Local].kernel;
     const FittedModel& causal = fit[Method::Causal];
     std::vector<std::string> lines{"Best on validation flights: " + names_[best()].label};
     if (const auto hover = trimOf(fit)) {
@@ -116,8 +117,9 @@ std::vector<std::string> Inspection::summary() const {
         lines.push_back(std::format("Trim in a hover: roll {:.1f}°, pitch {:.1f}°, controls {}", hover->roll * degrees,
                                     hover->pitch * degrees, listOf(hover->controls, 5)));
     }
-    lines.push_back(
-        std::format("Bandwidth of the local models: {:.3g} standard deviations", fit[Method::Local].bandwidth));
+    lines.push_back(std::format(
+        "Bandwidth of the local models: {:.3g} standard deviations of the {}", kernel.bandwidth,
+        std::array{"state and controls", "velocity", "controls"}[static_cast<std::size_t>(kernel.nearness)]));
     if (!fit.basis().timeConstants.empty()) {
         lines.push_back("Time constants of the hidden variables: " + listOf(fit.basis().timeConstants, 2) + " s");
     }

@@ -29,13 +29,8 @@ Sortie Trials::sortie(Flyer flyer, World world, std::size_t leg, std::size_t num
     auto pilot = flyer == Flyer::Pilot
                      ? makePilot(settings_, Random(seed_, purpose_ + " pilot", index))
                      : std::make_unique<Autopilot>(flyer == Flyer::Policy ? policy() : learnt_->policies.back(), leg);
-    return {std::move(simulator),
-            std::move(pilot),
-            policy(),
-            judging_,
-            courses_[leg],
-            leg,
-            settings_.real("evaluation.duration")};
+    return {std::move(simulator),           std::move(pilot), policy(), judging_, courses_[leg], leg,
+            settings_.real("eval.duration")};
 }
 
 std::vector<Outcome> Trials::fly(Flyer flyer, World world, std::size_t count, const Context& context) const {

@@ -5,7 +5,7 @@ task: hover
 steps: 40
 simulator.type: benchmark
 split.test: 0.1
-evaluation.duration: 600
+eval.duration: 600
 # The competition's reward. Its quaternion holds half of each angle.
 reward:
   position: 1

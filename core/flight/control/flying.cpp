@@ -91,7 +91,7 @@ Sortie::Sortie(std::unique_ptr<Simulator> simulator, std::unique_ptr<Pilot> pilo
       longest_(std::round(course.points.size() == 1
                               ? hoverSeconds / course.period
                               : 1.5 * static_cast<double>(course.points.size()) + 5 / course.period)),
-      judge_(freshMemory(task, leg)) {}
+      firstKnot_(task.route.legs.at(leg).first), judge_(freshMemory(task, leg)) {}
 
 void Sortie::step() {
     if (over_) {
@@ -99,6 +99,7 @@ void Sortie::step() {
     }
     controls_ = pilot_->steer(simulator_->measured(), course_->at(static_cast<std::size_t>(outcome_.steps)));
     simulator_->step(controls_);
+    const std::size_t before = progress_;
     const PathError error = distanceFrom(*course_, simulator_->state(), progress_);
     if (simulator_->crashed() || !(error.distance < astray)) {
         outcome_.crashes = 1;
@@ -109,9 +110,17 @@ void Sortie::step() {
     StateLanes lanes;
     lanes.set(0, simulator_->state());
     const Rigging& rigging = task_->rigging;
-    const Costs costs =
+    const bool following = task_->route.guidance == Guidance::Follow;
+    if (following) {
+        // Not everyone keeps to the course's pace as a path follower does, so the course itself says where they are.
+        judge_.progress[0] =
+            firstKnot_ + static_cast<float>(static_cast<double>(progress_) * course_->period / knot::period);
+    }
+    Costs costs =
         judgeOnce(*task_, *judging_, lanes,
                   (controls_ - rigging.controlMean).cwiseQuotient(rigging.controlSpread).cast<float>(), judge_);
+    const double lead = following ? static_cast<double>(progress_) - static_cast<double>(before) - 1 : 0;
+    costs.terms[static_cast<std::size_t>(CostTerm::Progress)][0] = -judging_->roots.progress * static_cast<float>(lead);
     for (std::size_t term = 0; term < termCount; ++term) {
         outcome_.terms[term] += costs.terms[term][0];
         // The envelope's cost guides the search, and is no part of the task's reward.

@@ -77,6 +77,7 @@ private:
     Controls controls_ = Controls::Zero();
     Outcome outcome_{.flights = 1};
     bool over_ = false;
+    float firstKnot_;
     PolicyMemory judge_;
 };
 

@@ -18,23 +18,26 @@ Eigen::Vector3d normalVector(Random& random) {
     return Eigen::Vector3d::NullaryExpr([&] { return random.normal(); });
 }
 
-/// On the route, but for a small upset. One in eight is thrown far off, and counts for less.
+/// On the route, but for a small upset. One in four is thrown far off, so that the policy also holds when its controls
+/// are at their limits; those count for less.
 void drawStart(const Policy& policy, std::size_t lane, Random& random, Scenarios& batch) {
     const Route& route = policy.route;
     const std::size_t index = random.below(route.knots.size());
     const auto leg = std::ranges::lower_bound(route.legs, static_cast<float>(index), {}, &Route::Leg::last);
     const Eigen::Matrix<double, knot::size, 1> at =
         Eigen::Matrix<float, knot::size, 1>::Map(route.knots[index].data()).cast<double>();
-    const double upset = lane % 8 == 7 ? random.uniform(0.2, 1.2) : 0.03;
+    const bool far = lane % 4 == 3;
+    const double upset = far ? 0.15 * std::pow(20, random.uniform()) : 0.03;
+    const double kick = far ? random.uniform(0.1, 1.5) : 0.015;
     const Eigen::Quaterniond heading(at[knot::heading], 0, 0, at[knot::heading + 1]);
     const Eigen::Vector3d twist = normalVector(random).cwiseProduct(Eigen::Vector3d(0.02, 0.02, 0.25 * upset));
     batch.start.set(lane, {.position = at.segment<3>(knot::position) + upset * normalVector(random),
                            .attitude = heading * policy.rigging.hover.state().attitude * fromRotationVector(twist),
-                           .velocity = at.segment<3>(knot::velocity) + 0.5 * upset * normalVector(random),
+                           .velocity = at.segment<3>(knot::velocity) + kick * normalVector(random),
                            .rates = {0, 0, at[knot::turnRate]}});
     batch.progress[lane] = static_cast<float>(index);
     batch.end[lane] = leg->last;
-    batch.weight[lane] = static_cast<float>(1 / (1 + std::pow(upset / 0.15, 2)));
+    batch.weight[lane] = static_cast<float>(1 / (1 + (upset * upset + kick * kick) / 0.01));
 }
 
 void drawNoise(NoiseSource source, std::size_t lane, Scenarios& batch) {

@@ -37,10 +37,13 @@ std::vector<Trial> gaussNewtonTrials(const SearchState& state, LocalShape shape)
     return trials;
 }
 
+/// Each weight's step is scaled by how sharply the cost curves along it, since the inputs' sizes differ widely.
 std::vector<Trial> gradientTrials(const SearchState& state, const LocalShape& shape) {
+    const Eigen::VectorXd step =
+        -shape.gradient.array() / (shape.curvature.diagonal().array() + 0.01 * std::abs(shape.cost));
     std::vector<Trial> trials;
-    for (const double factor : {4.0, 2.0, 1.0, 0.5, 0.25, 0.1}) {
-        trials.push_back({-0.1 * state.boldness * factor * shape.gradient.normalized(), state.boldness * factor});
+    for (const double factor : {16.0, 4.0, 2.0, 1.0, 0.5, 0.25, 0.06}) {
+        trials.push_back({0.1 * state.boldness * factor * step, state.boldness * factor});
     }
     return trials;
 }
@@ -82,7 +85,8 @@ SearchState improved(SearchState state, SearchMethod method, const Pegasus& pega
     const std::size_t best = std::ranges::min(std::views::iota(0UZ, candidates.size()), {}, costOf);
     state.weights = candidates[best];
     state.boldness = std::clamp(best > 0 ? trials[best - 1].boldness : state.boldness / 4, 1e-4, 1e4);
-    const double growth = method == SearchMethod::GaussNewton ? 1.3 : 1.05;
+    // The slower methods wait until the policy keeps within the envelope for as long as it is asked to.
+    const double growth = method == SearchMethod::GaussNewton ? 1.3 : estimates[best].outside < 0.02 ? 1.1 : 1;
     state.horizon = std::min(growth * state.horizon, static_cast<double>(pegasus.steps()) * pegasus.period());
     return state;
 }

@@ -19,7 +19,8 @@ static auto fields(Is<Noise> auto& x) {
     return std::tie(x.sensor, x.white, x.gust, x.gustSpan, x.drift);
 }
 static auto fields(Is<FittedModel> auto& x) {
-    return std::tie(x.dynamics, x.free, x.bandwidth, x.ridge, x.bands.noise, x.bands.scale, x.validation);
+    return std::tie(x.dynamics, x.free, x.kernel.nearness, x.kernel.bandwidth, x.ridge, x.bands.noise, x.bands.scale,
+                    x.validation);
 }
 static auto fields(Is<Fit> auto& x) {
     return std::tie(x.channels, x.models, x.refits, x.spread, x.low, x.high);

@@ -21,7 +21,7 @@ constexpr std::size_t methodCount = 8;
 struct FittedModel {
     Dynamics dynamics;
     decltype(Structure::free) free{};
-    double bandwidth = everywhere;
+    Kernel kernel{};
     double ridge = 0;
     Bands bands{};
     /// Mean distances at the horizon, on folds that were left out.

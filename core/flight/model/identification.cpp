@@ -13,7 +13,7 @@ namespace kestrel::flight {
 namespace {
 
 constexpr std::array ridges{1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1};
-constexpr std::array bandwidths{8.0, 5.0, 3.2, 2.0, 1.4};
+constexpr std::array<std::array<double, 3>, 3> bandwidthsByNearness{{{8, 4, 2}, {2, 1, 0.6}, {3, 1.5, 0.8}}};
 /// To be built on, local models must lower a linear one's error to this share. They cost time, and have more ways to be
 /// wrong elsewhere.
 constexpr double clearGain = 0.97;
@@ -39,17 +39,17 @@ std::vector<Piece> enoughOf(std::span<const Flight> flights, double horizon) {
 
 struct Choice {
     FoldModels models{};
-    double bandwidth = everywhere;
+    Kernel kernel{};
     double ridge = 0;
     double score = std::numeric_limits<double>::infinity();
 
     /// Takes up the model of these moments with the best of the ridges, if that is better.
-    void consider(const Moments& moments, double width, std::span<const double> candidates, const Structure& structure,
-                  const Validation& validation) {
+    void consider(const Moments& moments, Kernel weights, std::span<const double> candidates,
+                  const Structure& structure, const Validation& validation) {
         for (const double candidate : candidates) {
             FoldModels solved = moments.solve(structure, candidate);
             if (const double own = validation.score(solved.without); own < score) {
-                *this = {std::move(solved), width, candidate, own};
+                *this = {std::move(solved), weights, candidate, own};
             }
         }
     }
@@ -77,8 +77,7 @@ Basis withTimeConstants(Basis basis, const std::vector<Piece>& allPieces, const 
         context.throwIfStopped();
         const Transitions transitions(tried, pieces);
         Choice choice;
-        choice.consider(Moments(transitions, transitions.table, {}, everywhere), everywhere,
-                        std::array{1e-5, 1e-3, 3e-2},
+        choice.consider(Moments(transitions, transitions.table, {}, everywhere), {}, std::array{1e-5, 1e-3, 3e-2},
                         structureOf(tried, pieces.front().flight->channels, options.rules),
                         Validation(tried, pieces, tried.stepsIn(options.horizon), 512));
         return choice.score;
@@ -142,27 +141,29 @@ Identification::Identification(std::span<const Flight> flights, const FitOptions
 void Identification::fitOneStepModels(const FitOptions& options, const Context& context) {
     const Basis& basis = transitions_.basis;
     const Structure priors = structureOf(basis, fit_.channels, options.rules);
-    const Centres centres = centresOf(transitions_, options.cells, Random(seed_, "centres"));
+    std::vector<Centres> centres;
     constexpr std::array methods{Method::Local, Method::LocalNoHidden, Method::LocalNoPriors};
     const std::array structures{priors, priors.withoutHidden(), noPriors(basis)};
 
     context.report({"fitting local models"});
-    const Moments global(transitions_, transitions_.table, centres, everywhere);
+    const Moments global(transitions_, transitions_.table, {}, everywhere);
     std::array<Choice, 3> choices;
     for (std::size_t index = 0; index < choices.size(); ++index) {
-        choices[index].consider(global, everywhere, ridges, structures[index], validation_);
+        choices[index].consider(global, {}, ridges, structures[index], validation_);
     }
     const Choice linear = choices[0];
     for (Choice& choice : choices) {
         choice = {.ridge = choice.ridge};
     }
-    for (const double bandwidth : options.bandwidth ? std::span(&*options.bandwidth, 1) : bandwidths) {
-        context.throwIfStopped();
-        const Moments moments(transitions_, transitions_.table, centres, bandwidth);
-        for (std::size_t index = 0; index < choices.size(); ++index) {
-            Choice& choice = choices[index];
-
-            choice.consider(moments, bandwidth, std::array{choice.ridge}, structures[index], validation_);
+    for (const Nearness nearness : {Nearness::Everything, Nearness::Velocity, Nearness::Sticks}) {
+        const auto& bandwidths = bandwidthsByNearness[centres.size()];
+        centres.push_back(centresOf(transitions_, nearness, options.cells, Random(seed_, "centres")));
+        for (const double bandwidth : options.bandwidth ? std::span(&*options.bandwidth, 1) : bandwidths) {
+            context.throwIfStopped();
+            const Moments moments(transitions_, transitions_.table, centres.back(), bandwidth);
+            for (auto [choice, structure] : std::views::zip(choices, structures)) {
+                choice.consider(moments, {nearness, bandwidth}, std::array{choice.ridge}, structure, validation_);
+            }
         }
     }
 
@@ -170,11 +171,11 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
 
     context.report({"fitting the noise"});
     const WhitenedRegression whitened(transitions_, priors);
-    Choice causal{whitened.solve(centres, everywhere)};
+    Choice causal{whitened.solve({}, everywhere)};
     causal.score = validation_.score(causal.models.without);
-    if (const double bandwidth = choices[0].bandwidth; curved) {
+    if (const Kernel kernel = choices[0].kernel; curved) {
         context.throwIfStopped();
-        Choice local{whitened.solve(centres, bandwidth), bandwidth};
+        Choice local{whitened.solve(centres[static_cast<std::size_t>(kernel.nearness)], kernel.bandwidth), kernel};
         local.score = validation_.score(local.models.without);
         causal = local.score < clearGain * causal.score ? local : causal;
     }
@@ -185,7 +186,7 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
         context.throwIfStopped();
         fit_[method] = {.dynamics = choice.models.whole,
                         .free = structure.free,
-                        .bandwidth = choice.bandwidth,
+                        .kernel = choice.kernel,
                         .ridge = choice.ridge,
                         .validation = validation_.errors(choice.models.without)};
         calibrate(method, choice.models.without);
@@ -200,6 +201,14 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
     fit_[Method::Refined] = fit_[fromCausal ? Method::Causal : curved ? Method::Local : Method::Linear];
     fit_[Method::Refined].free = priors.free;
     startRefining(fromCausal ? causal.models : plain.models, priors);
+    if (curved) {
+        // Where the local models differ much, it takes more of them to stand in for exact regression.
+        Choice fine = choices[0];
+        const Centres more = centresOf(transitions_, fine.kernel.nearness, std::min(4 * options.cells, mostCells),
+                                       Random(seed_, "centres"));
+        fine.models = Moments(transitions_, transitions_.table, more, fine.kernel.bandwidth).solve(priors, fine.ridge);
+        adopt(Method::Local, fine, priors);
+    }
 }
 
 void Identification::calibrate(Method method, std::span<const Dynamics> without) {

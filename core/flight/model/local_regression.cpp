@@ -21,10 +21,15 @@ double fallbackShare(const Transitions& transitions) {
 }
 
 /// What turns the state and controls into standard deviations. Gravity's downward share follows from the other two.
-Place scaleOf(const Transitions& transitions) {
+Place scaleOf(const Transitions& transitions, Nearness nearness) {
     const Place spread = transitions.spread.head<feature::one>();
     Place scale = (spread.array() > 1e-6F).select(spread.cwiseInverse(), 0);
     scale[feature::down + 2] = 0;
+    if (nearness == Nearness::Velocity) {
+        scale.tail<feature::one - 3>().setZero();
+    } else if (nearness == Nearness::Sticks) {
+        scale.head<feature::controls>().setZero();
+    }
     return scale;
 }
 
@@ -34,9 +39,9 @@ Place placeOf(const Transitions& transitions, const Place& scale, const Place& f
 
 /// Of `count` rows of the table from `first` on, weighted by their nearness to a place.
 MatrixXd weightedSums(const Transitions& transitions, const Transitions::Table& table, Index first, Index count,
-                      const Place& place, double bandwidth) {
+                      const Place& place, Kernel kernel) {
     constexpr Index chunk = 256;
-    const Place scale = scaleOf(transitions);
+    const Place scale = scaleOf(transitions, kernel.nearness);
     MatrixXd sums = MatrixXd::Zero(table.cols(), table.cols());
     MatrixXd weighted;
     for (Index done = 0; done < count; done += chunk) {
@@ -44,7 +49,8 @@ MatrixXd weightedSums(const Transitions& transitions, const Transitions::Table& 
         for (Index index = 0; index < weighted.cols(); ++index) {
             const Index row = first + done + index;
             const Place own = placeOf(transitions, scale, transitions.table.row(row).head<feature::one>());
-            const double rootOfWeight = std::exp(-(own - place).squaredNorm() / (4 * bandwidth * bandwidth));
+            const double rootOfWeight =
+                std::exp(-(own - place).squaredNorm() / (4 * kernel.bandwidth * kernel.bandwidth));
             weighted.col(index) = rootOfWeight * table.row(row).cast<double>();
         }
         sums.selfadjointView<Eigen::Lower>().rankUpdate(weighted);
@@ -95,16 +101,18 @@ void solveInto(Coefficients& coefficients, const MatrixXd& sums, int row, const 
 
 } // namespace
 
-Centres centresOf(const Transitions& transitions, int count, Random random) {
-    const Place scale = scaleOf(transitions);
+Centres centresOf(const Transitions& transitions, Nearness nearness, int count, Random random) {
+
+    const Place scale = scaleOf(transitions, nearness);
     Eigen::Matrix<float, Eigen::Dynamic, feature::one, Eigen::RowMajor> points(4000, feature::one);
     for (auto point : points.rowwise()) {
         const auto row = static_cast<Index>(random.below(transitions.table.rows()));
         point = placeOf(transitions, scale, transitions.table.row(row).head<feature::one>());
     }
-    Centres centres{points.topRows(count), Eigen::VectorXf(count)};
+    Centres centres{nearness, points.topRows(count), Eigen::VectorXf(count)};
     for (int iteration = 0; iteration < 15; ++iteration) {
         auto sums = centres.places;
+
         centres.shares.setOnes();
         centres.blur = 1e-3F;
         for (const auto& point : points.rowwise()) {
@@ -116,6 +124,7 @@ Centres centresOf(const Transitions& transitions, int count, Random random) {
         centres.places = centres.shares.cwiseInverse().asDiagonal() * sums;
     }
     centres.blur /= static_cast<float>(points.rows() * std::max<Index>(1, scale.count()));
+
     centres.shares /= centres.shares.sum();
     return centres;
 }
@@ -129,7 +138,8 @@ Moments::Moments(const Transitions& transitions, const Transitions::Table& table
         local_.assign(shares_.size(), global_);
         blank_.cells.resize(shares_.size(), blank_.overall);
         const MatrixXd places = centres.places.cast<double>();
-        const MatrixXd slopes = places * scaleOf(transitions).cast<double>().asDiagonal() / centres.blur;
+        const MatrixXd slopes =
+            places * scaleOf(transitions, centres.nearness).cast<double>().asDiagonal() / centres.blur;
         blank_.gate.resize(shares_.size(), feature::hidden);
         blank_.gate << slopes.cast<float>(), (-slopes * transitions.mean.head<feature::one>().cast<double>() -
                                               places.rowwise().squaredNorm() / (2 * centres.blur))
@@ -144,7 +154,7 @@ Moments::Moments(const Transitions& transitions, const Transitions::Table& table
                 (local ? local_[centre] : global_)[fold] +=
                     weightedSums(transitions, table, run.first, run.count,
                                  local ? Place(centres.places.row(static_cast<Index>(centre))) : Place::Zero(),
-                                 local ? bandwidth : everywhere);
+                                 local ? Kernel{centres.nearness, bandwidth} : Kernel());
             }
         }
     });
@@ -180,14 +190,14 @@ MatrixXd Moments::total() const {
     return sumWithout(global_, global_.size());
 }
 
-ExactRegression::ExactRegression(Transitions transitions, Structure structure, double bandwidth, double ridge)
-    : transitions_(std::move(transitions)), structure_(std::move(structure)), bandwidth_(bandwidth), ridge_(ridge),
+ExactRegression::ExactRegression(Transitions transitions, Structure structure, Kernel kernel, double ridge)
+    : transitions_(std::move(transitions)), structure_(std::move(structure)), kernel_(kernel), ridge_(ridge),
       fallback_(fallbackShare(transitions_) * Moments(transitions_, transitions_.table, {}, everywhere).total()) {}
 
 Outputs ExactRegression::respond(const Features& query) const {
-    const Place place = placeOf(transitions_, scaleOf(transitions_), query.head<feature::one>());
+    const Place place = placeOf(transitions_, scaleOf(transitions_, kernel_.nearness), query.head<feature::one>());
     const MatrixXd sums =
-        weightedSums(transitions_, transitions_.table, 0, transitions_.table.rows(), place, bandwidth_) + fallback_;
+        weightedSums(transitions_, transitions_.table, 0, transitions_.table.rows(), place, kernel_) + fallback_;
     Coefficients coefficients = structure_.fixed;
     for (int row = 0; row < output::count; ++row) {
         solveInto(coefficients, sums, row, structure_, ridge_);

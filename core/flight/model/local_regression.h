@@ -7,20 +7,30 @@
 
 namespace kestrel::flight {
 
-/// Bandwidths are in standard deviations of the velocity, rates, attitude and controls. With this one, every
-/// transition weighs the same.
+/// The bandwidth at which every transition weighs the same.
 constexpr double everywhere = std::numeric_limits<double>::infinity();
+
+/// In what two transitions must be alike to count as near. The fewer inputs, the narrower a bandwidth the data can
+/// fill.
+enum class Nearness : std::uint8_t { Everything, Velocity, Sticks };
+
+/// The weights of local regression: a Gaussian of the distance in standard deviations.
+struct Kernel {
+    Nearness nearness = Nearness::Everything;
+    double bandwidth = everywhere;
+};
 
 /// Where local models are cached: the means of clusters of the transitions.
 struct Centres {
+    Nearness nearness = Nearness::Everything;
     /// A row for each, in standard deviations from the mean.
-    Eigen::Matrix<float, Eigen::Dynamic, feature::one> places;
+    Eigen::Matrix<float, Eigen::Dynamic, feature::one> places{};
     /// The share of the transitions that is nearest to each.
-    Eigen::VectorXf shares;
+    Eigen::VectorXf shares{};
     /// The variance of the transitions about their centres, over which neighbours are blended.
     float blur = 1;
 };
-Centres centresOf(const Transitions& transitions, int count, Random random);
+Centres centresOf(const Transitions& transitions, Nearness nearness, int count, Random random);
 
 /// A model, and the same fitted without each fold in turn.
 struct FoldModels {
@@ -54,7 +64,7 @@ private:
 /// Locally weighted regression with nothing cached: a pass over all transitions for each query.
 class ExactRegression {
 public:
-    ExactRegression(Transitions transitions, Structure structure, double bandwidth, double ridge);
+    ExactRegression(Transitions transitions, Structure structure, Kernel kernel, double ridge);
 
     [[nodiscard]] Outputs respond(const Features& query) const;
     /// Open loop, with the position relative to the start's.
@@ -63,7 +73,7 @@ public:
 private:
     Transitions transitions_;
     Structure structure_;
-    double bandwidth_;
+    Kernel kernel_;
     double ridge_;
     Eigen::MatrixXd fallback_;
 };

@@ -1,1 +1,1 @@
-kestrel_tests(kestrel_flight_model)
+kestrel_tests(kestrel_flight_model kestrel_flight_sim)
