@@ -56,7 +56,7 @@ std::vector<SettingSpec> describeSettings() {
     std::vector<SettingSpec> all{
         choice("robot", {"khepera", "gantry"},
                "The Khepera avoids obstacles by infrared; the gantry robot finds shapes with a camera."),
-        live(whole("steps", 100, {1, 1e6}, "generations", "How long to evolve."))};
+        live(whole("steps", 60, {1, 1e6}, "generations", "How long to evolve."))};
     all.append_range(describeArena());
     for (const Branch& branch : branches()) {
         all.append_range(branch.settings);

@@ -19,6 +19,10 @@ public:
     [[nodiscard]] std::span<const Wall> fence() const;
     /// Uniform over the space and over headings.
     [[nodiscard]] Pose randomPose(Random& random) const;
+    /// Of the space in which starts lie.
+    [[nodiscard]] double area() const { return static_cast<double>(places_.size()) * cell_ * cell_; }
+    /// No start has less.
+    [[nodiscard]] double startClearance() const { return needed_; }
     /// A point in the largest thing that the robot can drive around, for counting laps.
     [[nodiscard]] std::optional<Point> island() const { return island_; }
 
@@ -26,7 +30,6 @@ private:
     Arena arena_;
     bool fenced_ = false;
     double cell_ = 0;
-    /// The least clearance of a start.
     double needed_ = 0;
     /// The centres of the cells in which a robot may start.
     std::vector<Point> places_;

@@ -160,7 +160,7 @@ private:
         const V velocity = hn::IfThenElseZero(unharmed, (left + right) * all(0.5));
         add(batch_.travel, hn::Abs(velocity));
         add(batch_.forwardTravel, hn::Max(velocity, all(0)));
-        add(batch_.cleanSum, hn::IfThenElseZero(velocity > all(0), fitness));
+        add(batch_.cleanSum, hn::IfThenElseZero(unharmed, hn::CopySign(fitness, velocity)));
     }
 
     const Layout& layout_;

@@ -13,17 +13,28 @@ namespace {
 /// The best few of a generation meet the champion on this many times as many starts, so that luck crowns none.
 constexpr std::size_t challengers = 2;
 constexpr std::size_t finalTrialsFactor = 8;
+/// How far a weight may stray from its mirror image's, as a share of its limit. Robots that are free to turn one way
+/// only tend to shuttle along a corridor instead of lapping it.
+constexpr double lopsidedness = 0.35;
+/// Enough to weed out those that stall in corners, too little to trade the drawn arena for the strewn ones.
+constexpr double strewnShare = 0.2;
 /// At watching speed.
 constexpr double generationSeconds = 2;
 
-/// The two weights of an input are neighbours, so that crossover tends to keep a reflex whole.
+/// The input that takes an input's place in the robot's mirror image.
+constexpr std::array<std::size_t, input::count> mirrored{5, 4, 3, 2, 1, 0, 7, 6, 8, 10, 9};
+
+/// Each of the left wheel's weights has two genes: what it shares with its mirror image on the right wheel, and how
+/// they differ. One mutation thus changes a reflex on both sides, and the robot still drives straight.
 Weights express(const evolve::Genome& genome, const Settings& settings) {
     const double sensorLimit = settings.real("evolution.weight_limit");
     Weights weights{};
-    for (std::size_t gene = 0; gene < genome.size(); ++gene) {
-        const std::size_t from = gene / 2;
-        const double limit = from < sensorCount ? sensorLimit : from == input::bias ? 2 : 1;
-        weights[gene % 2][from] = static_cast<float>((genome[gene] / 32767.5 - 1) * limit);
+    for (std::size_t from = 0; from < genome.size() / 2; ++from) {
+        const double limit = from < sensorCount ? sensorLimit : from == input::bias ? sensorLimit / 5 : 1;
+        const double shared = genome[2 * from] / 32767.5 - 1;
+        const double own = (genome[2 * from + 1] / 32767.5 - 1) * lopsidedness;
+        weights[0][from] = static_cast<float>(std::clamp(shared + own, -1.0, 1.0) * limit);
+        weights[1][mirrored[from]] = static_cast<float>(std::clamp(shared - own, -1.0, 1.0) * limit);
     }
     return weights;
 }
@@ -44,13 +55,30 @@ evolve::Breeding breedingOf(const Settings& settings) {
                 std::min(settings.integer("evolution.elite"), settings.integer("evolution.population") - 1))};
 }
 
-std::vector<double> scoresOf(std::span<const Outcome> outcomes, const Settings& settings) {
-    const bool clean = settings.get<std::string>("evolution.score") == "clean";
-    const double cost = settings.real("evolution.collision_cost");
-    return outcomes | std::views::transform([&](const Outcome& outcome) {
-               return clean ? outcome.cleanFitness * std::pow(outcome.collisionFree, cost) : outcome.fitness;
-           }) |
-           std::ranges::to<std::vector>();
+struct Judgement {
+    /// In the arena as it is drawn.
+    std::vector<Outcome> outcomes;
+    /// What selection goes by.
+    std::vector<double> scores;
+};
+
+Judgement judge(std::span<const Weights> controllers, const FreeSpace& space, std::size_t trials,
+                const Settings& settings, Random random, const Context& context) {
+    const auto drive = [&](double clutter) {
+        return Trials(space, conditionsOf(settings), trials, settings.real("evolution.duration"),
+                      Random(random.bits(), "trials"), clutter)
+            .run(controllers, {context.stop});
+    };
+    Judgement judgement{drive(0), {}};
+    const bool careful = settings.get<std::string>("evolution.score") == "careful";
+    const double clutter = careful ? settings.real("evolution.clutter") : 0;
+    for (const auto& [plain, strewn] :
+         std::views::zip(judgement.outcomes, clutter > 0 ? drive(clutter) : judgement.outcomes)) {
+        const double collisionFree = (plain.collisionFree + strewn.collisionFree) / 2;
+        const double earned = std::lerp(plain.cleanFitness, strewn.cleanFitness, strewnShare);
+        judgement.scores.push_back(careful ? std::min(earned, earned * collisionFree) : plain.fitness);
+    }
+    return judgement;
 }
 
 std::vector<double> metricsOf(std::span<const double> fitness, const Outcome& champion, bool hasIsland) {
@@ -92,17 +120,12 @@ StepResult Evolution::step(std::int64_t index, const Settings& settings, const C
         space_ = freeSpaceOf(drawing);
         drawing_ = std::move(drawing);
     }
-    const Context quiet{context.stop};
-    const auto drive = [&](std::span<const Weights> controllers, std::size_t factor, std::string_view purpose) {
-        return Trials(space_, conditionsOf(settings), factor * settings.integer("evolution.trials"),
-                      settings.real("evolution.duration"), Random(seed_, purpose, index))
-            .run(controllers, quiet);
-    };
+    const std::size_t trials = settings.integer("evolution.trials");
     const auto controllers = population_ |
                              std::views::transform([&](const auto& genome) { return express(genome, settings); }) |
                              std::ranges::to<std::vector>();
-    const std::vector<Outcome> outcomes = drive(controllers, 1, "training starts");
-    const std::vector<double> scores = scoresOf(outcomes, settings);
+    const auto [outcomes, scores] =
+        judge(controllers, space_, trials, settings, Random(seed_, "training starts", index), context);
 
     auto ranking = std::views::iota(0UZ, scores.size()) | std::ranges::to<std::vector>();
     std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t one) { return scores[one]; });
@@ -114,8 +137,8 @@ StepResult Evolution::step(std::int64_t index, const Settings& settings, const C
 
     std::vector<Weights> finalists{champion_};
     finalists.append_range(generation->population | std::views::take(challengers));
-    const std::vector<Outcome> finals = drive(finalists, finalTrialsFactor, "final starts");
-    const std::vector<double> finalScores = scoresOf(finals, settings);
+    const auto [finals, finalScores] =
+        judge(finalists, space_, finalTrialsFactor * trials, settings, Random(seed_, "final starts", index), context);
     const auto winner = std::ranges::max_element(finalScores) - finalScores.begin();
 
     champion_ = finalists[winner];

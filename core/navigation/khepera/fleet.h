@@ -11,7 +11,7 @@ struct Score {
     /// Means over the steps.
     double fitness = 0;
     Terms terms{};
-    /// The part of `fitness` that was earned driving forwards, before any collision.
+    /// The part of `fitness` earned driving forwards less the part earned backwards, up to the first collision.
     double cleanFitness = 0;
     /// How often it ran into something. Staying against it counts once.
     int collisions = 0;

@@ -29,23 +29,25 @@ std::vector<SettingSpec> describeSettings() {
         live(real("fitness.straightness", 1.0, {0, 8}, "",
                   "Exponent of 1 − √Δv, where Δv is the difference between the wheels.")),
         live(real("fitness.clearance", 1.0, {0, 8}, "", "Exponent of 1 − i, where i is the highest reading.")),
-        whole("evolution.population", 64, {2, 5000}, "", "Kheperas in a generation."),
+        whole("evolution.population", 128, {2, 5000}, "", "Kheperas in a generation."),
         live(choice("evolution.selection", {"tournament", "proportionate"},
                     "A parent is the best of four, or is drawn in proportion to its scaled score.")),
-        live(choice("evolution.score", {"clean", "fitness"},
-                    "What parents are selected on. Clean counts only the fitness earned driving forwards, and takes "
-                    "collisions off it; fitness alone also rewards reversing and rocking on the spot.")),
-        live(real("evolution.collision_cost", 1.0, {0, 100}, "",
-                  "What a trial with a collision loses of its clean score.")),
+        live(choice("evolution.score", {"careful", "fitness"},
+                    "What parents are selected on. Careful is the fitness earned forwards less that earned backwards, "
+                    "times the share of trials without a collision. Fitness alone also rewards rocking on the spot.")),
+        live(real("evolution.clutter", 30.0, {0, 200}, "/m²",
+                  "For the careful score, each Khepera drives as many trials again among this many posts and short "
+                  "walls, strewn at random, so that it copes with other arenas. 0 leaves those trials out.")),
         live(real("evolution.crossover", 0.5, {0, 1}, "", "The chance that two parents exchange genes.")),
         live(real("evolution.mutation", 0.002, {0, 0.5}, "", "The chance that a bit flips.")),
         live(real("evolution.creep", 0.1, {0, 1}, "", "The chance that a weight takes a small step.")),
         live(whole("evolution.elite", 2, {0, 100}, "", "How many of the best survive unchanged.")),
-        real("evolution.weight_limit", 10.0, {0.1, largestWeight}, "",
-             "No evolved weight of a sensor is further from 0."),
-        live(whole("evolution.trials", 32, {1, 1024}, "",
-                   "Random starts from which each Khepera drives in a generation.")),
-        live(real("evolution.duration", 30.0, {1, 600}, "s", "The length of each of those trials.")),
+        real("evolution.weight_limit", 20.0, {0.1, largestWeight}, "",
+             "No evolved weight of a sensor is further from 0, and no bias further than a fifth of this."),
+        live(whole(
+            "evolution.trials", 16, {1, 1024}, "",
+            "Random starts from which each Khepera drives in a generation. Multiples of 16 waste no vector lanes.")),
+        live(real("evolution.duration", 20.0, {1, 600}, "s", "The length of each of those trials.")),
     };
 }
 

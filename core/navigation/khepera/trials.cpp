@@ -1,6 +1,7 @@
 #include "core/navigation/khepera/trials.h"
 
 #include "core/engine/cluster.h"
+#include "core/navigation/khepera/batch.h"
 
 #include <ranges>
 
@@ -8,7 +9,7 @@ namespace kestrel::navigation::khepera {
 
 namespace {
 
-constexpr std::size_t groupSize = 64;
+constexpr double mostStrewn = 100;
 
 constexpr std::array fields{&Outcome::fitness,   &Outcome::speed,           &Outcome::straightness,
                             &Outcome::clearance, &Outcome::cleanFitness,    &Outcome::collisionFree,
@@ -26,14 +27,50 @@ Outcome outcomeOf(const Score& score) {
             .laps = std::abs(score.laps)};
 }
 
+/// Three in four are walls, whose ends are what the sensors most easily miss.
+Arena strew(const FreeSpace& space, int things, Random& random) {
+    Arena strewn;
+    for (int thing = 0; thing < things; ++thing) {
+        const auto [place, heading] = space.randomPose(random);
+        if (random.chance(0.75)) {
+            strewn.walls.push_back({place, place + direction(heading) * random.uniform(0.06, 0.15)});
+        } else {
+            strewn.obstacles.push_back({place, random.uniform(0.01, 0.03)});
+        }
+    }
+    return strewn;
+}
+
+/// With fewer things than asked for where they leave no room to start.
+Fleet group(const FreeSpace& space, const Conditions& conditions, std::size_t robots, int things, Random& random) {
+    constexpr std::size_t triesEach = 20;
+    Arena arena = strew(space, things, random);
+    std::vector<Pose> starts;
+    for (std::size_t tries = 0; starts.size() < robots; ++tries) {
+        if (tries == robots * triesEach) {
+            return group(space, conditions, robots, things / 2, random);
+        }
+        if (const Pose pose = space.randomPose(random); arena.clearance(pose.position) >= space.startClearance()) {
+            starts.push_back(pose);
+        }
+    }
+    arena.walls.append_range(space.arena().walls);
+    arena.obstacles.append_range(space.arena().obstacles);
+    Fleet fleet(arena, conditions, space.island());
+    for (const Pose& start : starts) {
+        fleet.add({}, start, random.bits());
+    }
+    return fleet;
+}
+
 } // namespace
 
-Trials::Trials(const FreeSpace& space, const Conditions& conditions, std::size_t count, double seconds, Random random)
-    : groups_((count + groupSize - 1) / groupSize, Fleet(space.arena(), conditions, space.island())), count_(count),
-      steps_(static_cast<int>(std::lround(seconds / period))) {
-    for (std::size_t trial = 0; trial < count; ++trial) {
-        const Pose pose = space.randomPose(random);
-        groups_[trial / groupSize].add({}, pose, random.bits());
+Trials::Trials(const FreeSpace& space, const Conditions& conditions, std::size_t count, double seconds, Random random,
+               double clutter)
+    : count_(count), steps_(static_cast<int>(std::lround(seconds / period))) {
+    const auto things = static_cast<int>(std::min(std::ceil(clutter * space.area()), mostStrewn));
+    for (std::size_t first = 0; first < count; first += laneCount) {
+        groups_.push_back(group(space, conditions, std::min(laneCount, count - first), things, random));
     }
 }
 

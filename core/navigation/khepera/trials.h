@@ -27,8 +27,10 @@ struct Outcome {
 /// Random starts, each with its own sensors and noise, that are the same for every controller.
 class Trials {
 public:
-    /// Each trial lasts `seconds`.
-    Trials(const FreeSpace& space, const Conditions& conditions, std::size_t count, double seconds, Random random);
+    /// Each trial lasts `seconds`. `clutter` is how many posts and short walls are strewn over a square metre of the
+    /// space, anew for every few trials.
+    Trials(const FreeSpace& space, const Conditions& conditions, std::size_t count, double seconds, Random random,
+           double clutter = 0);
 
     /// An outcome for each controller. In a study's step it is shared among the ranks, as evaluateOnCluster.
     [[nodiscard]] std::vector<Outcome> run(std::span<const Weights> controllers, const Context& context) const;
