@@ -17,7 +17,7 @@ constexpr std::string_view opening =
 #define KESTREL_CONTROLLER_H
 
 #define KESTREL_CONTROLLER_PERIOD {4:#g}f /* seconds */
-#define KESTREL_CONTROLLER_TOP_SPEED {5:#g}f /* of a wheel, in m/s */
+#define KESTREL_TOP_SPEED {5:#g}f /* of a wheel, in m/s */
 #define KESTREL_IMAGE_SIZE {6}
 
 typedef struct kestrel_controller {{
@@ -54,8 +54,8 @@ static inline void kestrel_controller_step(kestrel_controller *controller,
     long *const n = controller->nodes;
 )";
 
-constexpr std::string_view closing = R"(    wheels[0] = (float)(n[{0}] - n[{1}]) * (KESTREL_CONTROLLER_TOP_SPEED / {4});
-    wheels[1] = (float)(n[{2}] - n[{3}]) * (KESTREL_CONTROLLER_TOP_SPEED / {4});
+constexpr std::string_view closing = R"(    wheels[0] = (float)(n[{0}] - n[{1}]) * (KESTREL_TOP_SPEED / {4});
+    wheels[1] = (float)(n[{2}] - n[{3}]) * (KESTREL_TOP_SPEED / {4});
 }}
 
 #endif

@@ -34,19 +34,21 @@ std::vector<Paper> papersOf(const Arena& arena, std::span<const Target> targets,
     return {paper};
 }
 
+FreeSpace spaceOf(const Arena& arena) {
+    if (!std::ranges::contains(arena.targets, Shape::Triangle, &Target::shape)) {
+        throw InputError("The gantry robot looks for a triangle, and this arena has none. Add one to arena.targets, or "
+                         "set arena.preset to gantry");
+    }
+    return {arena, radius, startMargin};
+}
+
 } // namespace
 
 Trial trialAsDrawn(const Arena& arena, Stage stage) {
     return {.papers = papersOf(arena, arena.targets, stage), .start = arena.start};
 }
 
-Trials::Trials(const Arena& arena, const Conditions& conditions)
-    : space_(arena, radius, startMargin), conditions_(conditions) {
-    if (!std::ranges::contains(arena.targets, Shape::Triangle, &Target::shape)) {
-        throw InputError("The gantry robot looks for a triangle, and this arena has none. Add one to arena.targets, or "
-                         "set arena.preset to gantry");
-    }
-}
+Trials::Trials(const Arena& arena, const Conditions& conditions) : space_(spaceOf(arena)), conditions_(conditions) {}
 
 Trial Trials::draw(Stage stage, std::size_t turn, Random& random) const {
     const std::vector<Target>& drawn = arena().targets;

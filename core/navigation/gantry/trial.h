@@ -31,7 +31,7 @@ constexpr std::array<std::string_view, 3> stageNames{"large target", "small targ
 
 /// How wide a random trial makes the rectangles.
 enum class Sizes : std::uint8_t {
-    /// Anywhere between the other two, so that neither outline nor area tells the shapes apart.
+    /// Anywhere between the other two, so that neither width nor area is a safe guide to the shape.
     Mixed,
     Drawn,
     /// As much white as the triangle.
@@ -49,7 +49,7 @@ struct Conditions {
     /// Of a target, as a share of white; drawn for each target of a random trial.
     Range brightness{0.5, 1};
     /// A random trial changes each width and height by up to this share.
-    double sizeSpread = 0.1;
+    double sizeSpread = 0.25;
     Sizes sizes = Sizes::Mixed;
     bool operator==(const Conditions&) const = default;
 };
@@ -66,7 +66,7 @@ struct Paper {
 };
 
 struct Trial {
-    std::vector<Paper> papers;
+    std::vector<Paper> papers{};
     /// The grey value of everything but the targets.
     std::uint8_t backdrop = 12;
     Pose start{};
