@@ -127,6 +127,10 @@ const StudyInfo& study() {
         .preview = [](const Model& model) { return branchOf(model.settings).preview(model); },
         .evaluate = [](const Model& model,
                        const Context& context) { return branchOf(model.settings).evaluate(model, context); },
+        .predict = [](const Model&, const PredictArguments&, const Context&) -> Report {
+            throw InputError("A navigation run has nothing to predict. `kestrel eval` scores its controller, and "
+                             "`kestrel export --format c` writes it for your robot");
+        },
         .exports = {{"c", "controller.h", [](const Model& model) { return branchOf(model.settings).exportC(model); }}},
     };
     return info;

@@ -7,6 +7,7 @@
 
 #include <QElapsedTimer>
 #include <hwy/targets.h>
+#include <sys/resource.h>
 
 #ifdef KESTREL_WITH_ENKI
 #include <enki/robots/khepera/Khepera.h>
@@ -108,35 +109,42 @@ void measureSpeed() {
     }
 }
 
+/// Of the programs that have ended.
+double childCpuSeconds() {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
 void measureEvolution(const QString& controller) {
     const test::Scratch scratch;
     const auto kestrel = [&](const QStringList& arguments) {
         const auto result = test::Program(scratch / "", arguments + QStringList{"--json"}).finish();
         return result.status == 0 ? result.json() : throw std::runtime_error(result.errors.toStdString());
     };
-    const auto safe = [](const QJsonValue& report) { return 100 * report["collision_free_rate"].toDouble(); };
     std::println("khepera-maze, {}, on 2 threads; 1,000 starts of 60 s; the hand-wired vehicle in brackets",
                  controller.toStdString());
     for (int seed = 1; seed <= 10; ++seed) {
         const QString run = QString::number(seed);
+        const double cpuBefore = childCpuSeconds();
         QElapsedTimer timer;
         timer.start();
         kestrel({"train", "khepera-maze", "--seed", run, "--out", run, "--threads", "2", "--set",
                  "khepera.controller=" + controller});
-        const double seconds = static_cast<double>(timer.elapsed()) / 1e3;
-        const QJsonValue own = kestrel({"eval", run});
-        const QJsonValue wired = own["baselines"]["hand_wired"];
-        std::print("  seed {:2}: {:.1f} s, fitness {:.3f} ({:.3f}), {:.2f} laps ({:.2f}), {:.1f}% forwards; no "
-                   "collision: loop "
-                   "{:.1f}% ({:.1f})",
-                   seed, seconds, own["fitness"].toDouble(), wired["fitness"].toDouble(), own["laps"].toDouble(),
-                   wired["laps"].toDouble(), 100 * own["forward_share"].toDouble(), safe(own), safe(wired));
-        for (const char* arena : {"open", "yard", "maze"}) {
-            const QJsonValue other = kestrel({"eval", run, "--set", QString("eval.arena=") + arena});
-            std::print(", {} {:.1f}% ({:.1f}) at fitness {:.2f}", arena, safe(other),
-                       safe(other["baselines"]["hand_wired"]), other["fitness"].toDouble());
+        std::println("  seed {}: {:.1f} s, {:.1f} CPU-seconds", seed, static_cast<double>(timer.elapsed()) / 1e3,
+                     childCpuSeconds() - cpuBefore);
+        for (const char* arena : {"loop", "open", "yard", "maze"}) {
+            const QJsonValue own = kestrel({"eval", run, "--set", QString("eval.arena=") + arena});
+            std::print("    {}:", arena);
+            for (const char* field : {"fitness", "collision_free_rate", "laps", "forward_share"}) {
+                if (!own[field].isNull()) {
+                    std::print("  {} {:.3f} ({:.3f})", field, own[field].toDouble(),
+                               own["baselines"]["hand_wired"][field].toDouble());
+                }
+            }
+            std::println();
         }
-        std::println();
     }
 }
 

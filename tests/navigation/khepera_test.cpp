@@ -48,8 +48,10 @@ Arena wallAhead(double distance) {
 /// How far a ray gets, found by stepping along it as far as the clearance allows.
 double march(const Arena& arena, Point origin, double heading) {
     double distance = 0;
-    for (double room = 1; room > 1e-8 && distance < sensorRange; distance += room) {
+    double room = 1;
+    while (room > 1e-8 && distance < sensorRange) {
         room = arena.clearance(origin + direction(heading) * distance);
+        distance += room;
     }
     return std::min(distance, sensorRange);
 }
