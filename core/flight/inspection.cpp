@@ -30,11 +30,12 @@ void unwrap(Trace& trace, double first) {
     }
 }
 
-/// What `traceOf` has in a row.
+/// What `traceOf` has in a row. Nothing turns half way round in a tenth of a second, so it looks no more often.
 double continuousYaw(const Flight& flight, std::size_t row) {
+    const std::size_t stride = Basis{.period = flight.period}.stepsIn(0.1);
     double angle = 0;
-    for (const State& state : std::span(flight.states).first(row + 1)) {
-        const double own = eulerOf(state.attitude).z();
+    for (std::size_t seen = row % stride; seen <= row; seen += stride) {
+        const double own = eulerOf(flight.states[seen].attitude).z();
         angle += std::isfinite(own) ? wrapped(own - angle) : 0;
     }
     return angle;

@@ -5,6 +5,7 @@
 #include "core/io/error.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace kestrel::flight {
 
@@ -51,6 +52,18 @@ std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& cont
     const Learnt learnt = learntOf(model);
     auto data = std::make_shared<FlightData>();
     data->logbook = projectLogs(model.settings, model.seed, learnt.fit.basis().period, context);
+    const auto columnsOf = [](const Names& resolved) {
+        return resolved | std::views::filter([](const std::string& line) { return line.starts_with("log.columns."); }) |
+               std::ranges::to<Names>();
+    };
+    if (model.settings.get<std::string>("log.frame") == "auto" && learnt.logs.frame == Frame::Enu &&
+        data->logbook.flights.front().frame == Frame::Ned &&
+        columnsOf(data->logbook.resolved) == columnsOf(learnt.logs.resolved)) {
+        // Logs that do not show their frame are taken for north-east-down, but these are written like the model's own.
+        Settings stated = model.settings;
+        stated.set("log.frame", std::string("enu"));
+        data->logbook = projectLogs(stated, model.seed, learnt.fit.basis().period, context);
+    }
     data->simulated = model.settings.get<Paths>("data").empty();
     const std::vector<Flight>& flights = data->logbook.flights;
     if (flights.front().channels != learnt.fit.channels) {

@@ -89,10 +89,11 @@ PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const C
 }
 
 std::vector<MetricSpec> PolicySearch::describeMetrics() {
+    // As costs, since a search begins thousands of times worse than it ends, and a log scale takes no negative number.
     std::vector<MetricSpec> metrics{
-        {.name = "utility", .label = "Utility of a step", .plot = "Utility"},
-        {.name = "model_return", .label = "In the model", .plot = "Return"},
-        {.name = "simulator_return", .label = "In the simulator", .plot = "Return"},
+        {.name = "minus_utility", .label = "−Utility of a step", .plot = "−Utility", .logScale = true},
+        {.name = "minus_model_return", .label = "In the model", .plot = "−Return", .logScale = true},
+        {.name = "minus_simulator_return", .label = "In the simulator", .plot = "−Return", .logScale = true},
         {.name = "outside_envelope", .label = "Outside the logs", .plot = "Outside the logs", .fraction = true}};
     for (MetricSpec& metric : metrics) {
         metric.applies = hasTask;
@@ -119,15 +120,18 @@ StepResult PolicySearch::step(std::int64_t index, const Settings& settings, cons
     // The step has changed the study, so what follows cannot be cancelled.
     const Estimate estimate = pegasus_->estimate(std::span(&state_.weights, 1), pegasus_->steps(), {}).front();
     const Trials trials(learnt_, settings, seed_, "watched");
-    const auto returnIn = [&](World world) {
+    const auto costIn = [&](World world) {
         const Outcome outcome = totalOf(trials.fly(Flyer::Policy, world, 2, {}));
-        return outcome.crashes > 0 ? std::numeric_limits<double>::quiet_NaN() : outcome.meanReturn();
+        return outcome.crashes > 0 ? std::numeric_limits<double>::quiet_NaN() : -outcome.meanReturn();
     };
     std::vector metrics(ModelFitting::describeMetrics().size(), std::numeric_limits<double>::quiet_NaN());
-    metrics.append_range(std::array{-estimate.cost(), returnIn(World::Model),
-                                    trials.hasSimulator() ? returnIn(World::Simulator) : metrics.front(),
+    metrics.append_range(std::array{estimate.cost(), costIn(World::Model),
+                                    trials.hasSimulator() ? costIn(World::Simulator) : metrics.front(),
                                     estimate.outside});
-    return {.metrics = std::move(metrics), .log = index == 0 ? remarks_ : Names()};
+    // The panels fly the newest model themselves, so the snapshot only sets the pace for watching.
+    const auto pace = std::make_shared<Snapshot>();
+    pace->playSeconds = 1.5;
+    return {.metrics = std::move(metrics), .snapshot = pace, .log = index == 0 ? remarks_ : Names()};
 }
 
 void PolicySearch::saveCheckpoint(ArchiveWriter& out) const {

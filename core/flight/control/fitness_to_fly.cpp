@@ -37,17 +37,20 @@ void requireFitToSearch(const Fit& fit, std::span<const Flight> flights) {
         }
     }
     const Eigen::Matrix4d effects = controlEffects(fit[Method::Causal].dynamics);
-    const Eigen::Matrix4d inverse = effects.inverse();
-    for (int control = 0; control < 4; ++control) {
-        for (const Dynamics& refit : fit.refits) {
-            // In terms of the controls themselves: with no doubt, this would be a column of the identity.
-            const Eigen::Vector4d effect = inverse * controlEffects(refit).col(control);
-            if (!(std::abs(effect[control] - 1) < mostDisagreement) || !(inverse.row(control).norm() < 1e4)) {
-                refuse(std::format("The logs cannot identify the effect of {}: it has none of its own, or parts of the "
-                                   "logs disagree about it.",
-                                   flights.front().controlNames[control]),
-                       flySweeps);
-            }
+    const auto refuseControl = [&](Eigen::Index control, std::string_view cause) {
+        refuse(
+            std::format("The logs cannot identify the effect of {}: {}.", flights.front().controlNames[control], cause),
+            flySweeps);
+    };
+    const Eigen::Matrix4d inverse = (effects + 1e-9 * Eigen::Matrix4d::Identity()).inverse();
+    if (Eigen::Index weakest = 0; inverse.rowwise().norm().maxCoeff(&weakest) > 1e4) {
+        refuseControl(weakest, "it shows none of its own");
+    }
+    for (const Dynamics& refit : fit.refits) {
+        // In terms of the controls themselves: with no doubt, this would be the identity.
+        const Eigen::Vector4d doubt = ((inverse * controlEffects(refit)).diagonal().array() - 1).abs();
+        if (Eigen::Index worst = 0; !(doubt.maxCoeff(&worst) < mostDisagreement)) {
+            refuseControl(worst, "parts of the logs disagree about it");
         }
     }
     const PerQuantity& model = fit[Method::Causal].validation;

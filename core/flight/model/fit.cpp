@@ -43,14 +43,4 @@ Fit loadFit(ArchiveReader& in) {
     return fit;
 }
 
-void saveDynamics(const std::vector<Dynamics>& models, ArchiveWriter& out) {
-    transfer(out, models);
-}
-
-std::vector<Dynamics> loadDynamics(ArchiveReader& in) {
-    std::vector<Dynamics> models;
-    transfer(in, models);
-    return models;
-}
-
 } // namespace kestrel::flight

@@ -52,7 +52,5 @@ struct Fit {
 
 void saveFit(const Fit& fit, ArchiveWriter& out);
 Fit loadFit(ArchiveReader& in);
-void saveDynamics(const std::vector<Dynamics>& models, ArchiveWriter& out);
-std::vector<Dynamics> loadDynamics(ArchiveReader& in);
 
 } // namespace kestrel::flight

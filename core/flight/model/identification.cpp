@@ -92,7 +92,7 @@ Basis withTimeConstants(Basis basis, const std::vector<Piece>& allPieces, const 
             for (const double change : {factor, 1 / factor}) {
                 Basis tried = basis;
                 const double value = tried.timeConstants[index] *= change;
-                const auto near = [&](double other) { return std::abs(std::log(other / value)) < 0.4; };
+                const auto near = [&](double other) { return std::abs(std::log(other / value)) < 0.6; };
                 if (value < basis.period / 2 || value > longestTimeConstant ||
                     std::ranges::count_if(tried.timeConstants, near) > 1) {
                     continue;
@@ -224,43 +224,39 @@ void Identification::startRefining(const FoldModels& first, const Structure& str
                          std::ranges::to<std::vector>();
         starts_[fold] = startsIn(transitions_.basis, own, steps_, mostTrainingStarts / starts_.size());
     }
-    for (std::size_t leftOut = 0; leftOut < starts_.size(); ++leftOut) {
+    for (std::size_t leftOut = 0; leftOut <= starts_.size(); ++leftOut) {
         std::vector<const Start*> starts;
         for (std::size_t fold = 0; fold < starts_.size(); ++fold) {
             for (const Start& start : fold == leftOut ? std::span<const Start>() : starts_[fold]) {
                 starts.push_back(&start);
             }
         }
-        refinements_.emplace_back(first.without[leftOut], structure, transitions_, std::move(starts), steps_,
-                                  fit_[Method::Refined].validation);
+        refinements_.emplace_back(leftOut < starts_.size() ? first.without[leftOut] : first.whole, structure,
+                                  transitions_, std::move(starts), steps_, fit_[Method::Refined].validation);
     }
+}
+
+std::vector<Dynamics> Identification::refinedFolds() const {
+    return refinements_ | std::views::take(starts_.size()) | std::views::transform(&Refinement::model) |
+           std::ranges::to<std::vector>();
 }
 
 PerQuantity Identification::refine(std::int64_t iteration) {
-    std::vector<Dynamics> without(refinements_.size());
-    parallelFor(without.size(), [&](std::size_t fold) {
-        refinements_[fold].iterate(Random(seed_, "refinement", iteration * without.size() + fold));
-        without[fold] = refinements_[fold].model();
+    parallelFor(refinements_.size(), [&](std::size_t index) {
+        refinements_[index].iterate(Random(seed_, "refinement", iteration * refinements_.size() + index));
     });
-    PerQuantity errors = validation_.errors(without);
     FittedModel& refined = fit_[Method::Refined];
-    if (scoreOf(errors, fit_.channels) < scoreOf(refined.validation, fit_.channels)) {
-        refined.dynamics = meanOf(without);
-        refined.validation = errors;
-        uncalibrated_ = std::move(without);
-    }
-    return errors;
+    refined.dynamics = refinements_.back().model();
+    return refined.validation = validation_.errors(refinedFolds());
 }
 
 void Identification::calibrate() {
-    if (!uncalibrated_.empty()) {
-        calibrate(Method::Refined, std::exchange(uncalibrated_, {}));
-    }
+    calibrate(Method::Refined, refinedFolds());
 }
 
 void Identification::save(ArchiveWriter& out) const {
     saveFit(fit_, out);
-    saveDynamics(uncalibrated_, out);
+
     for (const Refinement& refinement : refinements_) {
         refinement.save(out);
     }
@@ -268,7 +264,7 @@ void Identification::save(ArchiveWriter& out) const {
 
 void Identification::load(ArchiveReader& in) {
     fit_ = loadFit(in);
-    uncalibrated_ = loadDynamics(in);
+
     for (Refinement& refinement : refinements_) {
         refinement.load(in);
     }

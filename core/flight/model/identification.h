@@ -28,7 +28,7 @@ public:
     Identification(std::span<const Flight> flights, const FitOptions& options, std::uint64_t seed,
                    const Context& context);
 
-    /// Returns the errors on the folds that are left out. The fit takes up the result whenever that is the best so far.
+    /// Returns the errors on the folds that are left out.
     PerQuantity refine(std::int64_t iteration);
     /// Brings the refined model's bands up to date, which takes longer than an iteration.
     void calibrate();
@@ -42,6 +42,7 @@ private:
     void fitOneStepModels(const FitOptions& options, const Context& context);
     void calibrate(Method method, std::span<const Dynamics> without);
     void startRefining(const FoldModels& first, const Structure& structure);
+    [[nodiscard]] std::vector<Dynamics> refinedFolds() const;
 
     std::uint64_t seed_;
     std::vector<Piece> pieces_;
@@ -53,10 +54,8 @@ private:
     Fit fit_;
 
     std::vector<std::vector<Start>> starts_;
-    /// One without each fold. The refined model is their mean.
+    /// One without each fold, for validation, and then the one on all of them.
     std::vector<Refinement> refinements_;
-    /// Theirs when the fit last took them up, until its bands are calibrated.
-    std::vector<Dynamics> uncalibrated_;
 };
 
 } // namespace kestrel::flight

@@ -12,11 +12,14 @@ constexpr int updatesPerIteration = 20;
 constexpr int batchesPerUpdate = 4;
 constexpr float learningRate = 0.01F;
 /// Draws the parameters back to the one-step model's.
-constexpr float decay = 0.1F;
+constexpr float decay = 0.4F;
 constexpr float averagedUpdates = 200;
 /// Directions in which the features vary by less than this share are learnt slowly, which keeps the fit from chasing
 /// what the logs hardly show.
 constexpr double leastVariance = 0.05;
+/// How much position, velocity, attitude and rates count. Rates show a wrong torque at once and by itself, where the
+/// position shows it late and mixed with all else, so they teach the most, even about the position.
+constexpr std::array emphasis{1.0, 1.0, 2.0, 4.0};
 /// How many moments of a prediction are compared with the log.
 constexpr std::size_t scoredSteps = 5;
 
@@ -56,7 +59,7 @@ Refinement::Refinement(Dynamics model, const Structure& structure, const Transit
     // What a constant error in each output would have to be to explain the model's errors. Rates are damped, and so
     // forget theirs.
     const double seconds = static_cast<double>(steps) * basis.period;
-    const std::array sizes{errors[1] / seconds, 4 * errors[3] / seconds, errors[0] / seconds, errors[2] / seconds};
+    const std::array sizes{errors[1] / seconds, 12 * errors[3] / seconds, errors[0] / seconds, errors[2] / seconds};
     Index count = Dynamics::Carry::SizeAtCompileTime;
     for (int row = 0; row < output::count; ++row) {
         directions_[row] = static_cast<float>(sizes[row / 3]) * directionsOf(covariance, transitions, structure, row);
@@ -94,7 +97,8 @@ void Refinement::setSlopes(std::span<const Start* const> batch) {
             const StateError error = errorOf(rollout_.states[step].get(lane), *batch[lane], step);
             for (int quantity = 0; quantity < 4; ++quantity) {
                 const Eigen::Vector3d relative = weights_[quantity] * error.col(quantity);
-                const Eigen::Vector3d slope = weights_[quantity] * relative / (relative.norm() + 0.05);
+                const Eigen::Vector3d slope =
+                    emphasis[quantity] * weights_[quantity] * relative / (relative.norm() + 0.05);
                 for (int axis = 0; axis < 3; ++axis) {
                     slopes_[step][3 * quantity + axis][lane] = static_cast<float>(slope[axis]);
                 }
@@ -176,19 +180,6 @@ void Refinement::load(ArchiveReader& in) {
     for (Eigen::VectorXf* vector : {&parameters_, &average_, &momentum_, &power_}) {
         in.getArray(std::span(vector->data(), vector->size()));
     }
-}
-
-Dynamics meanOf(std::span<const Dynamics> models) {
-    Dynamics mean = models.front();
-    for (std::size_t index = 1; index < models.size(); ++index) {
-        const float share = 1 / static_cast<float>(index + 1);
-        for (std::size_t cell = 0; cell < mean.cells.size(); ++cell) {
-            mean.cells[cell] += share * (models[index].cells[cell] - mean.cells[cell]);
-        }
-        mean.overall += share * (models[index].overall - mean.overall);
-        mean.carry += share * (models[index].carry - mean.carry);
-    }
-    return mean;
 }
 
 } // namespace kestrel::flight

@@ -45,7 +45,4 @@ private:
     std::vector<Rollout::StateSlopes> slopes_;
 };
 
-/// The mean of models that differ only in their coefficients.
-Dynamics meanOf(std::span<const Dynamics> models);
-
 } // namespace kestrel::flight

@@ -77,6 +77,9 @@ Structure structureOf(const Basis& basis, const Channels& channels, const Names&
         structure.free.middleRows<3>(output::displacement).setConstant(false);
         structure.fixed.block<3, 3>(output::displacement, feature::velocity).setIdentity();
     }
+    if (channels.position == std::array{false, false, false}) {
+        structure.free.middleRows<3>(output::displacement).setConstant(false);
+    }
     if (attitude && whole(channels.rates)) {
         structure.free.middleRows<3>(output::rotation).setConstant(false);
         structure.fixed.block<3, 3>(output::rotation, feature::rates).setIdentity();
