@@ -247,6 +247,16 @@ private slots:
         QVERIFY(results[0].score > 0.9 && results[1].score < 0.5 && results[2].score < 0.5);
     }
 
+    void nothingScoresLessThanStandingStill() {
+        const Trials trials(cluttered(), {});
+        const Exam exam(trials, Stage::Shapes, 32, 32, Random(1, "worst"));
+        QCOMPARE(exam.sit({}).fitness, 0.0);
+        for (std::size_t index = 0; index < 30; ++index) {
+            QVERIFY(exam.sit(grown(index)).fitness >= 0);
+        }
+        QVERIFY(Exam(trials, Stage::Shapes, 256, 4, Random(1, "worst")).sit(handWired()).fitness > 0.01);
+    }
+
     void itSeesEditsWhileItDrives() {
         Arena arena = presetArena("gantry");
         arena.start = {{0.45, 0.2}, pi / 2};

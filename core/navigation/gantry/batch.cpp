@@ -92,10 +92,10 @@ void Batch::start(const Controller& controller, const Room& room, const Scenes& 
 Result Batch::result(std::size_t lane, const Room& room) const {
     const auto way = [](float square) { return std::sqrt(square) - radius - reachMargin; };
     Result result{static_cast<Outcome>(outcome[lane]), steps[lane], collided[lane] != 0,
-                  std::clamp(1 - way(gap[lane]) / std::max(way(firstGap[lane]), reachMargin), -1.0, 1.0)};
-    result.score =
-        result.outcome == Outcome::Reached ? 1 - 0.2 * result.steps / room.steps : 0.3 + 0.2 * result.progress;
-    result.score -= (result.outcome == Outcome::Mistaken ? 0.05 : 0) + (result.collided ? 0.05 : 0);
+                  std::clamp(1 - way(gap[lane]) / std::max(way(firstGap[lane]), reachMargin), 0.0, 1.0)};
+    // Nothing scores less than standing still, or else the worst of several trials would teach a robot to do that.
+    result.score = result.outcome == Outcome::Reached ? 1 - 0.2 * result.steps / room.steps : 0.2 * result.progress;
+    result.score *= result.collided ? 0.8 : 1;
     return result;
 }
 

@@ -66,7 +66,7 @@ struct Result {
     int steps = 0;
     /// Whether a bumper was ever pressed.
     bool collided = false;
-    /// The share of the way to the goal that lies behind it; negative if it is further off than it began.
+    /// The share of the way to the goal that lies behind it; 0 if it is further off than it began.
     double progress = 0;
     /// From 0 to 1. Any win is worth more than any loss.
     double score = 0;
