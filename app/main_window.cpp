@@ -73,7 +73,9 @@ void MainWindow::addMenus() {
         if (!plugin.folderName.isEmpty()) {
             file->addAction("Open " + plugin.folderName + "…", this, [this, &plugin] { browseDataFolder(&plugin); });
         }
-        file->addAction("Open " + plugin.dataName + "…", this, [this, &plugin] { browseData(&plugin); });
+        if (!plugin.dataName.isEmpty()) {
+            file->addAction("Open " + plugin.dataName + "…", this, [this, &plugin] { browseData(&plugin); });
+        }
     }
     exportMenu_ = file->addMenu("&Export");
     projectActions_ << file->addAction("&Close Project", QKeySequence("Ctrl+W"), this, &MainWindow::closeProject);
@@ -150,8 +152,10 @@ void MainWindow::openFiles(const Paths& files) {
     if (plugin == plugins_.end()) {
         QStringList kinds{"a project", "a run"};
         for (const StudyPlugin& candidate : plugins_) {
-            kinds << (candidate.folderName.isEmpty() ? "the files of " : candidate.folderName + ", or ") +
-                         candidate.dataName;
+            if (!candidate.dataName.isEmpty()) {
+                kinds << (candidate.folderName.isEmpty() ? "the files of " : candidate.folderName + ", or ") +
+                             candidate.dataName;
+            }
         }
         throw InputError(files.front(),
                          "is not something that Kestrel opens; give it " + kinds.join(", or ").toStdString());
@@ -184,7 +188,7 @@ void MainWindow::openAsProject(const StudyPlugin& plugin, const Paths& files) {
 void MainWindow::addExports() {
     Session& session = project_->session();
     for (const ExportFormat& format : session.study().exports) {
-        auto* action = new QAction(QString("Model as %1 (%2)…").arg(qs(format.name), qs(format.fileName)), project_);
+        auto* action = new QAction(qs(format.fileName) + "…", project_);
         connect(action, &QAction::triggered, this, [this, &format] { exportModel(format); });
         const auto enable = [action, &session] { action->setEnabled(session.runner().model() != nullptr); };
         connect(&session, &Session::changed, action, enable);

@@ -5,3 +5,4 @@ target_compile_definitions(command_line_test PRIVATE KESTREL_DOCS="${PROJECT_SOU
 target_link_libraries(flight_window_test PRIVATE kestrel_widgets_flight)
 target_link_libraries(flight_import_test PRIVATE kestrel_widgets_flight)
 target_link_libraries(flight_control_window_test PRIVATE kestrel_widgets_flight)
+target_link_libraries(navigation_window_test PRIVATE kestrel_widgets_navigation)

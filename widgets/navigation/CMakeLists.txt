@@ -1,1 +1,2 @@
 kestrel_library(kestrel_widgets_navigation QT PUBLIC kestrel_widgets kestrel_navigation)
+set_target_properties(kestrel_widgets_navigation PROPERTIES AUTOGEN_ORIGIN_DEPENDS OFF)
