@@ -178,7 +178,6 @@ void ArenaPanel::addKeys() {
 QLayout* ArenaPanel::makeDrivingRow() {
     presets_->setObjectName("preset");
     presets_->setToolTip("Replace the arena with a preset");
-    presets_->setPlaceholderText("Edited arena");
     presets_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     presets_->setMinimumContentsLength(9);
     connect(presets_, &QComboBox::activated, this, [this] {
@@ -241,6 +240,10 @@ void ArenaPanel::changeEvent(QEvent* event) {
     }
 }
 
+void ArenaPanel::showEvent(QShowEvent* /*event*/) {
+    view_->setFocus();
+}
+
 void ArenaPanel::refreshIcons() {
     for (QAction* action : buttons_->actions()) {
         if (!action->isSeparator()) {
@@ -269,6 +272,7 @@ void ArenaPanel::refresh() {
         }
     }
     const Settings& settings = document_.settings();
+    presets_->setPlaceholderText(isDrawn(settings) ? "Edited arena" : "Choose one");
     presets_->setCurrentIndex(isDrawn(settings) ? -1
                                                 : presets_->findData(qs(settings.get<std::string>("arena.preset"))));
     for (QAction* tool : targetTools_) {

@@ -8,6 +8,7 @@
 #include "widgets/common/qt_text.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <utility>
 
@@ -46,7 +47,7 @@ public:
         }
         if (newWeights) {
             best_->setWeights(0, weights_);
-            best_->place(0, pose());
+            rescore_ = true;
         }
         const auto crowd = generation_->population | std::views::take(options.crowd ? largestCrowd : 0);
         if (!crowd_ || crowd_->size() != crowd.size() || newGround) {
@@ -64,6 +65,9 @@ public:
     }
 
     void step() override {
+        if (std::exchange(rescore_, false)) {
+            best_->place(0, pose());
+        }
         best_->step();
         if (isStuck(best_->robot(0), stuck_)) {
             restart();
@@ -142,6 +146,8 @@ private:
     khepera::Weights weights_{};
     std::optional<khepera::Fleet> best_;
     std::optional<khepera::Fleet> crowd_;
+    /// New weights get a score of their own, from their first step on.
+    bool rescore_ = false;
     int stuck_ = 0;
     std::vector<int> crowdStuck_;
     int placings_ = 0;
@@ -254,9 +260,15 @@ public:
                 network.nodes.back().layer =
                     controller.kind(node) == gantry::NodeKind::Motor ? Layer::Motor : Layer::Hidden;
                 network.nodes.back().bias = one.bias / unit;
+                // Genes may join two nodes more than once, which acts as one link.
+                std::map<std::size_t, double> weights;
                 for (const gantry::Link& link : one.links) {
-                    network.links.push_back(
-                        {static_cast<std::size_t>(link.from), static_cast<std::size_t>(node), link.strength()});
+                    weights[link.from] += link.strength();
+                }
+                for (const auto& [from, weight] : weights) {
+                    if (weight != 0) {
+                        network.links.push_back({from, static_cast<std::size_t>(node), weight});
+                    }
                 }
             }
         }
