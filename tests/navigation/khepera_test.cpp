@@ -136,7 +136,18 @@ private slots:
                     expected = std::min(expected, march(space.arena(), robot.ray(sensor).from,
                                                         robot.pose.heading + sensorAngles[sensor] + aside));
                 }
-                QVERIFY(near(robot.distances[sensor], expected, 5e-5));
+
+                for (const auto& [from, to] : arena.walls) {
+                    for (const Point end : {from, to}) {
+                        const Point offset = end - robot.ray(sensor).from;
+                        const double aside = std::atan2(offset.y, offset.x) - robot.pose.heading - sensorAngles[sensor];
+                        if (std::cos(aside) > std::cos(sensorHalfAngle)) {
+                            expected = std::min(expected, std::hypot(offset.x, offset.y));
+                        }
+                    }
+                }
+                // An end's distance is taken along the nearest ray, which makes it up to 1% short.
+                QVERIFY(robot.distances[sensor] < expected + 5e-5 && robot.distances[sensor] > 0.99 * expected - 5e-5);
                 hits += expected < sensorRange ? 1 : 0;
             }
         }

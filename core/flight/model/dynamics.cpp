@@ -107,7 +107,7 @@ Hover hoverOf(const Dynamics& dynamics) {
         return dynamics.respond(basis.settled(trim.state(), trim.controls)).head<6>().cast<double>();
     };
     constexpr double nudge = 0.01;
-    constexpr double damping = 1e-4;
+    constexpr double damping = 3e-3;
     Unknowns x = Unknowns::Zero();
     for (int iteration = 0; iteration < 10; ++iteration) {
         const Unknowns here = accelerationsAt(x);

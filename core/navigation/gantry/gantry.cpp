@@ -31,10 +31,10 @@ std::vector<MetricSpec> describeMetrics() {
     return {{.name = "fitness_best", .label = "Best", .plot = "Fitness"},
             {.name = "fitness_mean", .label = "Mean", .plot = "Fitness"},
             {.name = "fitness_spread", .label = "Spread", .plot = "Fitness"},
-            {.name = "success_rate", .label = "Right target", .plot = "Champion's trials", .fraction = true},
-            {.name = "wrong_target_rate", .label = "Wrong target", .plot = "Champion's trials", .fraction = true},
-            {.name = "hidden_units", .label = "Hidden units", .plot = "Champion's network"},
-            {.name = "links", .label = "Links", .plot = "Champion's network"}};
+            {.name = "success_rate", .label = "Right target", .plot = "Trials", .fraction = true},
+            {.name = "wrong_target_rate", .label = "Wrong target", .plot = "Trials", .fraction = true},
+            {.name = "hidden_units", .label = "Hidden units", .plot = "Network"},
+            {.name = "links", .label = "Links", .plot = "Network"}};
 }
 
 Controller controllerOf(const Model& model) {

@@ -18,6 +18,8 @@ constexpr std::size_t finalTrialsFactor = 8;
 constexpr double lopsidedness = 0.35;
 /// Enough to weed out those that stall in corners, too little to trade the drawn arena for the strewn ones.
 constexpr double strewnShare = 0.2;
+/// The power of the collision-free share in the score: one collision in twenty must not be worth a little speed.
+constexpr int caution = 4;
 /// At watching speed.
 constexpr double generationSeconds = 2;
 
@@ -76,21 +78,28 @@ Judgement judge(std::span<const Weights> controllers, const FreeSpace& space, st
          std::views::zip(judgement.outcomes, clutter > 0 ? drive(clutter) : judgement.outcomes)) {
         const double collisionFree = (plain.collisionFree + strewn.collisionFree) / 2;
         const double earned = std::lerp(plain.cleanFitness, strewn.cleanFitness, strewnShare);
-        judgement.scores.push_back(careful ? std::min(earned, earned * collisionFree) : plain.fitness);
+        judgement.scores.push_back(careful ? std::min(earned, earned * std::pow(collisionFree, caution))
+                                           : plain.fitness);
     }
     return judgement;
 }
 
+/// `fitness` is in the order of selection, whose first is the best even if one that rocks on the spot scores more.
 std::vector<double> metricsOf(std::span<const double> fitness, const Outcome& champion, bool hasIsland) {
     const auto count = static_cast<double>(fitness.size());
     const double mean = std::ranges::fold_left(fitness, 0.0, std::plus()) / count;
     const double squares =
         std::ranges::fold_left(fitness, 0.0, [&](double sum, double one) { return sum + (one - mean) * (one - mean); });
-    return {std::ranges::max(fitness),  mean,
-            std::sqrt(squares / count), champion.speed,
-            champion.straightness,      champion.clearance,
-            champion.collisionFree,     champion.forwardShare(),
-            champion.distance,          hasIsland ? champion.laps : std::numeric_limits<double>::quiet_NaN()};
+    return {fitness.front(),
+            mean,
+            std::sqrt(squares / count),
+            champion.speed,
+            champion.straightness,
+            champion.clearance,
+            champion.collisionFree,
+            champion.forwardShare(),
+            champion.distance,
+            hasIsland ? champion.laps : std::numeric_limits<double>::quiet_NaN()};
 }
 
 } // namespace
@@ -106,13 +115,13 @@ std::vector<MetricSpec> Evolution::describeMetrics() {
     return {{.name = "fitness_best", .label = "Best", .plot = "Fitness"},
             {.name = "fitness_mean", .label = "Mean", .plot = "Fitness"},
             {.name = "fitness_spread", .label = "Spread", .plot = "Fitness"},
-            {.name = "speed", .label = "Speed, V", .plot = "Champion's terms"},
-            {.name = "straightness", .label = "Straightness, 1 − √Δv", .plot = "Champion's terms"},
-            {.name = "clearance", .label = "Clearance, 1 − i", .plot = "Champion's terms"},
-            {.name = "collision_free_rate", .label = "No collision", .plot = "Champion's driving", .fraction = true},
-            {.name = "forward_share", .label = "Forwards", .plot = "Champion's driving", .fraction = true},
-            {.name = "distance", .label = "Distance", .plot = "Distance before a collision", .unit = "m"},
-            {.name = "laps", .label = "Laps", .plot = "Laps in a trial"}};
+            {.name = "speed", .label = "Speed", .plot = "Terms"},
+            {.name = "straightness", .label = "Straight", .plot = "Terms"},
+            {.name = "clearance", .label = "Clear", .plot = "Terms"},
+            {.name = "collision_free_rate", .label = "No collision", .plot = "Trials", .fraction = true},
+            {.name = "forward_share", .label = "Forwards", .plot = "Trials", .fraction = true},
+            {.name = "distance", .label = "Distance", .plot = "Distance", .unit = "m"},
+            {.name = "laps", .label = "Laps", .plot = "Laps"}};
 }
 
 StepResult Evolution::step(std::int64_t index, const Settings& settings, const Context& context) {

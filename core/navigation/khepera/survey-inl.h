@@ -117,6 +117,11 @@ struct Survey {
                 hn::Max(steepness(one.y, other.y), hn::Max(steepness(left.cross(one), left.cross(other)),
                                                            steepness(right.cross(one), right.cross(other))));
             lower(sensor, hn::And(present, steepest > all(0)), hn::Abs(area) / steepest);
+            // A wall's end could slip between the rays, so it is seen anywhere in their cone.
+            for (const Vector& end : {one, other}) {
+                const Vector folded{end.x, hn::Abs(end.y)};
+                lower(sensor, hn::And(present, left.cross(folded) < all(0)), hn::Max(end.x, left.dot(folded)));
+            }
         }
     }
 
