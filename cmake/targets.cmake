@@ -27,6 +27,8 @@ function(kestrel_tests)
         add_executable(${name} ${source})
         target_link_libraries(${name} PRIVATE kestrel_test_support ${ARGN})
         set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+        # A test's own code takes far longer to optimise than to run.
+        target_compile_options(${name} PRIVATE -O1)
         add_test(NAME ${name} COMMAND ${name})
         set_tests_properties(${name} PROPERTIES TIMEOUT 280 ENVIRONMENT QT_QPA_PLATFORM=xcb)
         add_dependencies(tests ${name})
