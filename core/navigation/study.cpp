@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <format>
 
 namespace kestrel::navigation {
 
@@ -19,6 +20,8 @@ namespace {
 /// One robot's part of the study.
 struct Branch {
     std::string name;
+    /// As it stands in a sentence.
+    std::string title;
     bool (*chosen)(const Settings&);
     std::vector<SettingSpec> settings;
     std::vector<MetricSpec> metrics;
@@ -35,14 +38,19 @@ bool is(const Settings& settings) {
 
 const std::vector<Branch>& branches() {
     static const std::vector<Branch> all{
-        {"khepera", is<RobotKind::Khepera>, khepera::describeSettings(), khepera::Evolution::describeMetrics(),
+        {"khepera", "Khepera", is<RobotKind::Khepera>, khepera::describeSettings(),
+         khepera::Evolution::describeMetrics(),
          [](const Settings& settings, std::uint64_t seed, const Context&) -> std::unique_ptr<Study> {
              return std::make_unique<khepera::Evolution>(settings, seed);
          },
          khepera::preview, khepera::evaluate,
-         [](const Model& model) { return khepera::exportC(khepera::weightsOf(model)); }},
-        {"gantry", is<RobotKind::Gantry>, gantry::describeSettings(), gantry::describeMetrics(), gantry::create,
-         gantry::preview, gantry::evaluate, gantry::exportC},
+         [](const Model& model) {
+             const char* const remark =
+                 khepera::handSetWeights(model.settings) ? "/* These weights were set by hand, not evolved. */\n" : "";
+             return remark + khepera::exportC(khepera::weightsOf(model));
+         }},
+        {"gantry", "gantry robot", is<RobotKind::Gantry>, gantry::describeSettings(), gantry::describeMetrics(),
+         gantry::create, gantry::preview, gantry::evaluate, gantry::exportC},
     };
     return all;
 }
@@ -51,22 +59,63 @@ const Branch& branchOf(const Settings& settings) {
     return *std::ranges::find_if(branches(), [&](const Branch& branch) { return branch.chosen(settings); });
 }
 
+bool canRead(const Branch& branch, const Model& model) {
+    try {
+        return branch.preview(model) != nullptr;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+/// Throws InputError if `robot` was changed after the model was made.
+const Branch& branchOf(const Model& model) {
+    const Branch& chosen = branchOf(model.settings);
+    for (const Branch& other : branches()) {
+        if (!canRead(chosen, model) && canRead(other, model)) {
+            throw InputError(std::format("This run evolved a {}, whose controller cannot drive a {}; train a new run "
+                                         "with robot={}",
+                                         other.title, chosen.title, chosen.name));
+        }
+    }
+    return chosen;
+}
+
+/// The default budget suits the Khepera. A short one that was chosen stands, since a run can be carried on.
+void checkBudget(const Settings& settings) {
+    const int steps = settings.integer("steps");
+    if (robotOf(settings) == RobotKind::Gantry && settings.value("steps") == settings.spec("steps").defaultValue &&
+        gantry::stageAt(steps - 1, settings) != gantry::Stage::Shapes) {
+        throw InputError(std::format(
+            "The gantry robot first meets the triangle after {} generations, and steps is at its default of {}. Set "
+            "steps to 600, as in the sample gantry-shapes",
+            settings.integer("gantry.large_steps") + settings.integer("gantry.small_steps"), steps));
+    }
+}
+
+bool hasHandSetWeights(const Settings& settings) {
+    return robotOf(settings) == RobotKind::Khepera && khepera::handSetWeights(settings);
+}
+
 std::vector<SettingSpec> describeSettings() {
     using namespace specs;
     std::vector<SettingSpec> all{
         choice("robot", {"khepera", "gantry"},
                "The Khepera avoids obstacles by infrared; the gantry robot finds shapes with a camera."),
-        live(whole("steps", 60, {1, 1e6}, "generations", "How long to evolve."))};
+        live(whole("steps", 60, {1, 1e6}, "generations", "How long to evolve. The gantry robot needs about 600."))};
     all.append_range(describeArena());
     for (const Branch& branch : branches()) {
-        all.append_range(branch.settings);
+        for (const SettingSpec& spec : branch.settings) {
+            all.emplace_back(spec).help += std::format(" For the {} only.", branch.title);
+        }
     }
     Names arenas = presetNames();
     arenas.insert(arenas.begin(), "own");
     all.push_back(live(whole("eval.starts", 1000, {1, 100'000}, "", "Random starts that a controller is scored on.")));
-    all.push_back(live(real("eval.duration", 60.0, {1, 3600}, "s", "How long a Khepera drives from each of them.")));
+    all.push_back(live(real("eval.duration", 60.0, {1, 3600}, "s",
+                            "How long a Khepera drives from each of them. For the Khepera only.")));
     all.push_back(
-        live(choice("eval.arena", arenas, "Where a Khepera is scored: in the run's own arena, or in a preset.")));
+        live(choice("eval.arena", arenas,
+                    "Where a Khepera is scored: in the run's own arena, or in a preset. For the Khepera only.")));
     return all;
 }
 
@@ -90,9 +139,17 @@ std::vector<MetricSpec> describeMetrics() {
 class Navigation : public Study {
 public:
     Navigation(const Settings& settings, std::uint64_t seed, const Context& context)
-        : branch_(branchOf(settings)), learner_(branch_.create(settings, seed, context)) {}
+        : branch_(branchOf(settings)), learner_(branch_.create(settings, seed, context)),
+          madeWithWeights_(hasHandSetWeights(settings)) {
+        checkBudget(settings);
+    }
 
     StepResult step(std::int64_t index, const Settings& settings, const Context& context) override {
+        // Not refused sooner, because the window shows such a run driving. It drops weights that were set later.
+        if (index == 0 && madeWithWeights_ && hasHandSetWeights(settings)) {
+            throw InputError("khepera.weights holds weights set by hand, which would hide the evolved controller. To "
+                             "train, empty it: press Evolved in the Weights panel, or add --set khepera.weights=null");
+        }
         StepResult result = learner_->step(index, settings, context);
         std::vector<double> values;
         for (const MetricSpec& metric : study().metrics) {
@@ -111,6 +168,7 @@ public:
 private:
     const Branch& branch_;
     std::unique_ptr<Study> learner_;
+    bool madeWithWeights_;
 };
 
 } // namespace
@@ -125,8 +183,7 @@ const StudyInfo& study() {
         .create = [](const Settings& settings, std::uint64_t seed,
                      const Context& context) { return std::make_unique<Navigation>(settings, seed, context); },
         .preview = [](const Model& model) { return branchOf(model.settings).preview(model); },
-        .evaluate = [](const Model& model,
-                       const Context& context) { return branchOf(model.settings).evaluate(model, context); },
+        .evaluate = [](const Model& model, const Context& context) { return branchOf(model).evaluate(model, context); },
         .predict = [](const Model&, const PredictArguments&, const Context&) -> Report {
             throw InputError("A navigation run has nothing to predict. `kestrel eval` scores its controller, and "
                              "`kestrel export --format c` writes it for your robot");

@@ -229,6 +229,25 @@ private slots:
         QVERIFY(drive().document().arena() == presetArena("loop"));
     }
 
+    void evolvingDropsWeightsSetByHand() {
+        the<QPushButton>("Zero").click();
+        the<QAction>("new").trigger();
+        AWAIT(session().status().step == 3 && session().status().state == RunState::Finished);
+        QVERIFY(!khepera::handSetWeights(stored()) && !khepera::handSetWeights(session().runner().model()->settings));
+        session().newRun();
+        AWAIT(the<QLabel>("weightsState").text().startsWith("Random"));
+
+        the<QPushButton>("Zero").click();
+        QVERIFY(session().runner().wait(60));
+        emit session().changed();
+        trainTo(3);
+        AWAIT(!khepera::handSetWeights(session().runner().model()->settings));
+        QVERIFY(!khepera::handSetWeights(stored()));
+        view().setFocus();
+        undo();
+        QVERIFY(khepera::handSetWeights(stored()) == khepera::Weights{});
+    }
+
     void hiddenPanelsComputeNothing() {
         for (const char* title : {"Arena", "Network", "Robot"}) {
             the<QDockWidget>(title).close();

@@ -57,7 +57,7 @@ class ArenaTest : public QObject {
 private slots:
     void readsEachPartInPlaceOfThePresets() {
         const Settings settings =
-            settingsWith({"arena.preset=open", "arena.walls=['0 0, 1 0, 1 1', '0,1  0,0']",
+            settingsWith({"arena.preset=open", "arena.walls=['0 0, 1 0, 1 1', '0,1,0,0']",
                           "arena.targets='Triangle: 0.5 0.02 0.2 0.3'", "arena.start=[0.1, 0.2, 90]"});
         const Arena arena = arenaOf(settings);
         QVERIFY(arena.walls == (std::vector<Wall>{{{0, 0}, {1, 0}}, {{1, 0}, {1, 1}}, {{0, 1}, {0, 0}}}));
@@ -92,6 +92,7 @@ private slots:
         row("millimetres", {"arena.walls=0 0 800 0"}, "coordinates in metres");
         row("a unit", {"arena.obstacles=0.1 0.1 3cm"}, "a number in place of '3cm'");
         row("not a number", {"arena.obstacles=0.1 nan 0.1"}, "a number in place of 'nan'");
+        row("decimal commas", {"arena.walls=0 0 1 0 1 0,4 0 0,4 0 0"}, "'0,4' with a decimal point");
         row("no size", {"arena.obstacles=0.1 0.1 0"}, "sizes in metres");
         row("unknown shape", {"arena.targets=circle 0 0 0.1 0.1"}, "rectangle or triangle");
         row("no heading", {"arena.start=0.1 0.1"}, "x, y and heading");
@@ -127,6 +128,13 @@ private slots:
         };
         QVERIFY(furthest("0.05") < 0.5);
         QVERIFY(furthest("0.07") > 0.9);
+    }
+
+    void startsInTheLargestRegionOfOwnWalls() {
+        const FreeSpace space = spaceOf({"arena.walls=['0.1 0.1 0.9 0.1 0.9 0.6 0.1 0.6 0.1 0.1', '0.4 0.1 0.4 0.6']"});
+        const auto starts = startsOf(space, margin);
+        QVERIFY(space.fence().empty() && starts && starts->low.x > 0.4 && starts->high.x < 0.9);
+        QVERIFY(spaceOf({"arena.walls=0 0 1 0 1 1 0 1 0 0"}).arena().start == presetArena("loop").start);
     }
 
     void fencesInAnOpenDrawing() {

@@ -206,14 +206,37 @@ private slots:
 
     void refusesWhatItCannotUse() {
         VERIFY_CONTAINS(test::refusal([] { create(settingsWith({"arena.preset=loop"}), 1, {}); }), "triangle");
+        const Settings walledOff = settingsWith({"arena.walls=['0 0 1.5 0 1.5 1 0 1 0 0', '0 0.6 1.5 0.6']"});
+        VERIFY_CONTAINS(test::refusal([&] { create(walledOff, 1, {}); }), "to the target at (0.45, 1)");
+        VERIFY_CONTAINS(test::refusal([] { study().create(settingsWith({}), 1, {}); }), "after 80 generations");
         const Settings settings = brief();
         Model model = modelOf(Evolution(settings, 1), settings, 1, 0);
+        for (const auto& [assignment, message] : {std::pair("robot=khepera", "evolved a gantry robot"),
+                                                  {"eval.arena=open", "eval.arena is for the Khepera"},
+                                                  {"eval.duration=5", "gantry.seconds"}}) {
+            Model changed = model;
+            changed.settings.assign(assignment);
+            VERIFY_CONTAINS(test::refusal([&] { study().evaluate(changed, {}); }), message);
+        }
         model.parameters.resize(model.parameters.size() / 2);
         VERIFY_CONTAINS(test::refusal([&] { controllerOf(model); }), "the run's model");
     }
 
+    void evaluationNamesTheStageIgnoresTrainingTrialsAndCanBeStopped() {
+        const Settings settings = brief();
+        Model model = modelOf(Evolution(settings, 1), settings, 1, 0);
+        const Report report = study().evaluate(model, {});
+        QVERIFY(report["stage_reached"] == "large target");
+        model.settings.assign("gantry.trials=1");
+        QVERIFY(study().evaluate(model, {}) == report);
+        // The command line looks for Ctrl+C only when it hears of progress.
+        const std::stop_source stop;
+        const Context context{stop.get_token(), [&](const Progress&) { stop.request_stop(); }};
+        QVERIFY_THROWS_EXCEPTION(Cancelled, study().evaluate(model, context));
+    }
+
     void evolutionLearnsToTellShapes() {
-        const Settings settings = settingsWith({});
+        const Settings settings = settingsWith({"steps=300"});
         const auto learner = study().create(settings, 101, {});
         run(*learner, settings, 0, 300);
         Model model = modelOf(*learner, settings, 101, 300);

@@ -140,6 +140,21 @@ private slots:
         const Report reversing = run.evaluate();
         QVERIFY(reversing["forward_share"] == 0 && reversing["collision_free_rate"] == 0);
         QVERIFY(study().exports.front().write(run.model()).contains("-0.625f"));
+        QVERIFY(study().exports.front().write(run.model()).contains("set by hand"));
+        QVERIFY(!study().exports.front().write(small().model()).contains("set by hand"));
+
+        run.settings.set(khepera::weightsSetting, khepera::settingOf({}));
+        const Report standing = run.evaluate();
+        QVERIFY(standing["collision_free_rate"] == 1 && standing["stalled_rate"] == 1);
+        QVERIFY(standing["baselines"]["hand_wired"]["stalled_rate"] < 0.1);
+    }
+
+    void aNewRunDoesNotTrainBehindWeightsSetByHand() {
+        Learner run({"khepera.weights=[0 0 0 0 0 0 0 0 1, 0 0 0 0 0 0 0 0 1]", "evolution.population=2"});
+        VERIFY_CONTAINS(test::refusal([&] { run.advance(1); }), "--set khepera.weights=null");
+        run.settings.assign("khepera.weights=null");
+        QVERIFY(run.advance(1).evaluate()["controller"] == "evolved");
+        VERIFY_CONTAINS(test::refusal([&] { return run.evaluate({"robot=gantry"}); }), "evolved a Khepera");
     }
 
     void refusesWeightsThatCannotBeRead() {

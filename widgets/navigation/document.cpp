@@ -63,6 +63,39 @@ private:
 Document::Document(Session& session) : session_(session), settings_(session.project().settings), seen_(settings_) {
     connect(&session, &Session::runReplaced, this, [this] { awaitingRun_ = true; });
     connect(&session, &Session::changed, this, &Document::followSession);
+
+    // Weights set by hand would hide what evolves, so a new run or a further generation drops them.
+    const auto dropWeights = [this] {
+        setWeights(std::nullopt);
+        emit remarked("Evolution has taken over from the weights set by hand. Undo brings them back.");
+    };
+    // The generation at which the run was first seen to hold them.
+    const auto since = std::make_shared<std::optional<std::int64_t>>();
+    connect(&session, &Session::runReplaced, this, [this, since, dropWeights] {
+        since->reset();
+        // New Run trains at once, so this cannot wait for `changed`. Loading takes milliseconds.
+        if (!projectSettings().get<Names>(khepera::weightsSetting).empty() && session_.runner().wait(5) &&
+            session_.runner().status().folder.empty()) {
+            followSession();
+            if (handSet_) {
+                dropWeights();
+            }
+        }
+    });
+    connect(&session, &Session::changed, this, [this, since, dropWeights] {
+        const auto model = session_.runner().model();
+        if (storing_ || awaitingRun_ || !model) {
+            return;
+        }
+        if (!handSet_ || model->settings.get<Names>(khepera::weightsSetting).empty()) {
+            since->reset();
+        } else if (model->step > since->value_or(model->step)) {
+            since->reset();
+            dropWeights();
+        } else {
+            *since = model->step;
+        }
+    });
     read();
 }
 
@@ -152,9 +185,11 @@ void Document::dropDraft() {
 
 bool Document::commit(const QString& text) {
     // Parts that were not touched stay the preset's.
+    // Other walls would move a start that is left to its default.
+    const bool pinStart = arena().walls != saved_.walls || !settings_.get<Names>("arena.walls").empty();
     Settings wanted = settings_;
     for (const auto& [before, after] : std::views::zip(settingsOf(saved_), settingsOf(arena()))) {
-        if (before != after) {
+        if (before != after || (pinStart && after.first == "arena.start")) {
             wanted.set(after.first, after.second);
         }
     }
@@ -219,7 +254,11 @@ bool Document::store(std::vector<Value> values) {
     });
     // No generation may see half of an edit.
     const bool interrupt = values.size() > 1 && session_.runner().status().state == RunState::Running;
-    if (interrupt) {
+    // The next generation would drop weights set by hand.
+    const bool takeOver = std::ranges::any_of(values, [](const Value& one) {
+        return one.name == khepera::weightsSetting && !std::get<Names>(one.inRun).empty();
+    });
+    if (interrupt || takeOver) {
         session_.runner().pause();
     }
     const Arena before = saved_;

@@ -2,6 +2,7 @@
 
 #include "core/navigation/khepera/settings.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/session.h"
 #include "widgets/common/theme.h"
 #include "widgets/navigation/arena_painter.h"
 #include "widgets/navigation/live_drive.h"
@@ -177,9 +178,10 @@ private:
         const auto& frame = drive_.frame();
         const auto weights = frame && frame->infrared ? std::optional(frame->infrared->weights) : std::nullopt;
         const bool byHand = document.handSetWeights().has_value();
-        state_->setText(!weights ? drive_.absence()
-                        : byHand ? "Set by hand: these drive, and are exported."
-                                 : "Evolved. Change one to take over by hand.");
+        state_->setText(!weights                                ? drive_.absence()
+                        : byHand                                ? "Set by hand: these drive, and are exported."
+                        : document.session().status().step == 0 ? "Random. Change one to take over by hand."
+                                                                : "Evolved. Change one to take over by hand.");
         evolved_->setEnabled(!document.settings().get<Names>(khepera::weightsSetting).empty());
         grid_->parentWidget()->setEnabled(weights.has_value());
         if (std::exchange(shown_, weights) == weights || !weights) {

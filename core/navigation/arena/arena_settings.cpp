@@ -3,6 +3,7 @@
 #include "core/io/text.h"
 #include "core/navigation/arena/arena.h"
 #include "core/navigation/arena/entry.h"
+#include "core/navigation/arena/reach.h"
 
 #include <algorithm>
 #include <format>
@@ -99,7 +100,7 @@ std::vector<SettingSpec> describeArena() {
                    "height\" in metres; or none.")),
         live(names(startName, {},
                    "The robot's place, \"x y heading\" in metres and degrees. Random starts lie in the space that "
-                   "it can reach from here.")),
+                   "it can reach from here. With walls of your own it defaults to the largest region they enclose.")),
     };
 }
 
@@ -112,6 +113,8 @@ Arena arenaOf(const Settings& settings) {
         const Entry entry(startName, 0, join(start, " "));
         entry.require(entry.word.empty() && entry.numbers.size() == 3, "x, y and heading, as in \"0.1 0.25 90\"");
         arena.start = {pointIn(entry, 0), std::remainder(entry.numbers[2], 360) * degree};
+    } else if (!settings.get<Names>(wallsName).empty()) {
+        arena.start.position = enclosedStart(arena);
     }
     return arena;
 }

@@ -6,7 +6,8 @@ namespace kestrel::navigation {
 
 /// One entry of a Names setting: an optional word, then numbers, apart by spaces, commas or colons.
 struct Entry {
-    /// `index` counts from 0. Throws InputError if anything but the first piece is no finite number.
+    /// `index` counts from 0. Throws InputError if anything but the first piece is no finite number, or if a comma
+    /// could be a decimal one.
     Entry(std::string_view settingName, std::size_t index, std::string_view text);
 
     /// Throws InputError, naming setting and entry, unless `condition` holds.

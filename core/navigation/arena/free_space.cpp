@@ -1,6 +1,7 @@
 #include "core/navigation/arena/free_space.h"
 
 #include "core/io/error.h"
+#include "core/navigation/arena/reach.h"
 
 #include <algorithm>
 #include <array>
@@ -113,8 +114,8 @@ int entrance(const Grid& grid, const Arena& arena, double robotRadius) {
     return *nearest;
 }
 
-/// A point in the largest group of unreached cells that does not touch the outside, as deep in it as any.
-std::optional<Point> largestIsland(const Grid& grid, std::vector<bool> seen) {
+/// The largest group of cells that are not marked in `seen` and do not touch the outside. It may be empty.
+std::vector<int> largestInnerGroup(const Grid& grid, std::vector<bool> seen) {
     const auto any = [](int) { return true; };
     grid.flood(0, seen, any);
     std::vector<int> largest;
@@ -126,6 +127,24 @@ std::optional<Point> largestIsland(const Grid& grid, std::vector<bool> seen) {
             }
         }
     }
+    return largest;
+}
+
+/// Whether the robot does not fit, for each cell.
+std::vector<bool> blockedCells(const Grid& grid, double robotRadius) {
+    return grid.clearance | std::views::transform([&](double room) { return room <= robotRadius; }) |
+           std::ranges::to<std::vector<bool>>();
+}
+
+/// Never so coarse that a flood could step over a wall.
+double cellSize(const Arena& arena, double robotRadius) {
+    const auto [low, high] = arena.bounds();
+    return std::clamp(std::max(high.x - low.x, high.y - low.y) / 400, robotRadius / 8, robotRadius);
+}
+
+/// A point in the largest group of unreached cells that does not touch the outside, as deep in it as any.
+std::optional<Point> largestIsland(const Grid& grid, std::vector<bool> seen) {
+    const std::vector<int> largest = largestInnerGroup(grid, std::move(seen));
     if (largest.empty()) {
         return std::nullopt;
     }
@@ -147,10 +166,40 @@ void addFence(Arena& arena, double robotRadius) {
 
 } // namespace
 
-FreeSpace::FreeSpace(Arena arena, double robotRadius, double margin) : arena_(std::move(arena)) {
-    const auto [low, high] = arena_.bounds();
-    // Never so coarse that a flood could step over a wall.
-    cell_ = std::clamp(std::max(high.x - low.x, high.y - low.y) / 400, robotRadius / 8, robotRadius);
+Point enclosedStart(const Arena& arena) {
+    // No robot passes a gap of twice the first, and every robot fits where there is the second.
+    constexpr double tight = 0.0275;
+    constexpr double roomy = 0.15;
+    const double cell = cellSize(arena, tight);
+    const Grid grid(arena, cell, roomy);
+    const std::vector<int> region = largestInnerGroup(grid, blockedCells(grid, tight));
+    const Point start = arena.start.position;
+    if (region.empty() ||
+        std::ranges::any_of(region, [&](int index) { return (grid.center(index) - start).length() < cell; })) {
+        return start;
+    }
+    return grid.center(std::ranges::max(region, {}, [&](int index) { return grid.clearance[index]; }));
+}
+
+std::optional<Target> unreachableTarget(const Arena& arena, double robotRadius, double width, double margin) {
+    const double cell = cellSize(arena, robotRadius);
+    const Grid grid(arena, cell, robotRadius + cell);
+    std::vector<bool> seen = blockedCells(grid, robotRadius);
+    const std::vector<int> reached = grid.flood(entrance(grid, arena, robotRadius), seen, [](int) { return true; });
+    for (const Target& target : arena.targets) {
+        const Wall base = arena.baseOf({.place = target.place, .width = width});
+        if (std::ranges::none_of(reached, [&](int index) {
+                const Point place = grid.center(index);
+                return (base.nearestTo(place) - place).length() <= robotRadius + margin;
+            })) {
+            return target;
+        }
+    }
+    return std::nullopt;
+}
+
+FreeSpace::FreeSpace(Arena arena, double robotRadius, double margin)
+    : arena_(std::move(arena)), cell_(cellSize(arena_, robotRadius)) {
     const double cap = robotRadius + margin + cell_;
     Grid grid(arena_, cell_, cap);
     const int first = entrance(grid, arena_, robotRadius);

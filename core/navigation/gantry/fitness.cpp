@@ -50,6 +50,7 @@ Tally Exam::sit(Controller controller, const Context& context) const {
     scores.reserve(scenes_.size() * laneCount);
     Batch batch;
     for (const Scenes& some : scenes_) {
+        context.report({"driving", &some - scenes_.data(), std::ssize(scenes_)});
         context.throwIfStopped();
         batch.start(controller, room_, some);
         batch.drive(controller, room_, some, room_.steps);

@@ -1,10 +1,13 @@
 #include "core/navigation/gantry/gantry.h"
 
 #include "core/engine/statistics.h"
+#include "core/io/error.h"
 #include "core/navigation/gantry/evolution.h"
 #include "core/navigation/gantry/export_c.h"
 
 #include <nlohmann/json.hpp>
+
+#include <utility>
 
 namespace kestrel::navigation::gantry {
 
@@ -57,11 +60,20 @@ std::shared_ptr<const Snapshot> preview(const Model& model) {
 }
 
 Report evaluate(const Model& model, const Context& context) {
+    if (model.settings.get<std::string>("eval.arena") != "own") {
+        throw InputError("eval.arena is for the Khepera. To score the gantry robot elsewhere, set arena.walls, "
+                         "arena.obstacles or arena.targets");
+    }
+    if (model.settings.value("eval.duration") != model.settings.spec("eval.duration").defaultValue) {
+        throw InputError("eval.duration is for the Khepera. The gantry robot's trials last gantry.seconds");
+    }
     const int starts = model.settings.integer("eval.starts");
     const Exam exam(Trials(arenaOf(model.settings), conditionsOf(model.settings)), Stage::Shapes, starts,
-                    evolutionOf(model.settings).worstOf, Random(model.seed, "evaluation"));
+                    model.settings.integer("gantry.worst_of"), Random(model.seed, "evaluation"));
     const Controller controller = controllerOf(model);
-    Report report{{"steps", model.step}, {"starts", starts}};
+    Report report{{"steps", model.step},
+                  {"stage_reached", stageNames.at(std::to_underlying(stageOf(model)))},
+                  {"starts", starts}};
     report.update(reportOf(exam.sit(controller, context), starts));
     report["hidden_units"] = controller.hiddenCount();
     report["links"] = controller.linkCount();

@@ -1,8 +1,10 @@
 #include "core/navigation/gantry/trial.h"
 
 #include "core/io/error.h"
+#include "core/navigation/arena/reach.h"
 
 #include <algorithm>
+#include <format>
 #include <limits>
 
 namespace kestrel::navigation::gantry {
@@ -35,11 +37,19 @@ std::vector<Paper> papersOf(const Arena& arena, std::span<const Target> targets,
 }
 
 FreeSpace spaceOf(const Arena& arena) {
-    if (!std::ranges::contains(arena.targets, Shape::Triangle, &Target::shape)) {
+    const auto triangle = std::ranges::find(arena.targets, Shape::Triangle, &Target::shape);
+    if (triangle == arena.targets.end()) {
         throw InputError("The gantry robot looks for a triangle, and this arena has none. Add one to arena.targets, or "
                          "set arena.preset to gantry");
     }
-    return {arena, radius, startMargin};
+    FreeSpace space(arena, radius, startMargin);
+    // The targets swap places, so the triangle hangs at each of them in some trials.
+    if (const auto target = unreachableTarget(space.arena(), radius, triangle->width, reachMargin)) {
+        throw InputError(std::format("The gantry robot, which is {:g} cm across, cannot get from its start to the "
+                                     "target at ({:g}, {:g}); open a way, or move the target or arena.start",
+                                     200 * radius, target->place.x, target->place.y));
+    }
+    return space;
 }
 
 } // namespace

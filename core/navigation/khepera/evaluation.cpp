@@ -16,6 +16,7 @@ Report reportOf(const Outcome& outcome, int starts, bool hasIsland) {
     return {{"fitness", outcome.fitness},
             {"collision_free_rate", outcome.collisionFree},
             {"interval", {interval.low, interval.high}},
+            {"stalled_rate", outcome.stalled},
             {"laps", hasIsland ? Report(outcome.laps) : Report()},
             {"distance_before_collision", outcome.distance},
             {"forward_share", outcome.forwardShare()},

@@ -18,7 +18,7 @@ std::vector<SettingSpec> describeSettings() {
         live(names(std::string(weightsSetting), {},
                    "Weights set by hand, which are shown, evaluated and exported in place of the evolved ones: one "
                    "text for the left wheel and one for the right, each with the 8 sensors clockwise from the left "
-                   "one, the bias, and optionally the 2 motor neurons.")),
+                   "one, the bias, and optionally the 2 motor neurons. A new run does not train with them.")),
         live(real("khepera.sensor_noise", 0.02, {0, 0.5}, "",
                   "Standard deviation of a reading, which runs from 0 to 1.")),
         live(real("khepera.sensor_spread", 0.05, {0, 0.25}, "",

@@ -3,6 +3,7 @@
 #include "core/engine/cluster.h"
 #include "core/navigation/khepera/batch.h"
 
+#include <bitset>
 #include <ranges>
 
 namespace kestrel::navigation::khepera {
@@ -11,9 +12,9 @@ namespace {
 
 constexpr double mostStrewn = 100;
 
-constexpr std::array fields{&Outcome::fitness,   &Outcome::speed,           &Outcome::straightness,
-                            &Outcome::clearance, &Outcome::cleanFitness,    &Outcome::collisionFree,
-                            &Outcome::distance,  &Outcome::forwardDistance, &Outcome::laps};
+constexpr std::array fields{
+    &Outcome::fitness,       &Outcome::speed,    &Outcome::straightness,    &Outcome::clearance, &Outcome::cleanFitness,
+    &Outcome::collisionFree, &Outcome::distance, &Outcome::forwardDistance, &Outcome::laps,      &Outcome::stalled};
 
 Outcome outcomeOf(const Score& score) {
     return {.fitness = score.fitness,
@@ -27,6 +28,25 @@ Outcome outcomeOf(const Score& score) {
             .laps = std::abs(score.laps)};
 }
 
+/// Drives a group of at most `laneCount` robots, and says which of them got anywhere towards the end.
+std::bitset<laneCount> driveAndWatch(Fleet& fleet, int steps) {
+    constexpr int watched = 100;
+    constexpr int glance = 10;
+    fleet.step(std::max(0, steps - watched));
+    std::array<Point, laneCount> places;
+    for (std::size_t robot = 0; robot < fleet.size(); ++robot) {
+        places[robot] = fleet.robot(robot).pose.position;
+    }
+    std::bitset<laneCount> moved;
+    for (int left = std::min(steps, watched); left > 0; left -= glance) {
+        fleet.step(std::min(left, glance));
+        for (std::size_t robot = 0; robot < fleet.size(); ++robot) {
+            moved[robot] = moved[robot] || (fleet.robot(robot).pose.position - places[robot]).length() > radius;
+        }
+    }
+    return moved;
+}
+
 /// Three in four are walls, whose ends are what the sensors most easily miss.
 Arena strew(const FreeSpace& space, int things, Random& random) {
     Arena strewn;
@@ -35,7 +55,7 @@ Arena strew(const FreeSpace& space, int things, Random& random) {
         if (random.chance(0.75)) {
             strewn.walls.push_back({place, place + direction(heading) * random.uniform(0.06, 0.15)});
         } else {
-            strewn.obstacles.push_back({place, random.uniform(0.01, 0.03)});
+            strewn.obstacles.push_back({place, random.uniform(0.004, 0.03)});
         }
     }
     return strewn;
@@ -80,10 +100,11 @@ std::vector<Outcome> Trials::run(std::span<const Weights> controllers, const Con
         for (std::size_t robot = 0; robot < fleet.size(); ++robot) {
             fleet.setWeights(robot, controllers[index / groups_.size()]);
         }
-        fleet.step(steps_);
+        const auto moved = driveAndWatch(fleet, steps_);
         std::ranges::fill(sums, 0);
         for (std::size_t robot = 0; robot < fleet.size(); ++robot) {
-            const Outcome outcome = outcomeOf(fleet.score(robot));
+            Outcome outcome = outcomeOf(fleet.score(robot));
+            outcome.stalled = moved[robot] ? 0 : 1;
             for (auto&& [sum, field] : std::views::zip(sums, fields)) {
                 sum += outcome.*field;
             }

@@ -15,6 +15,8 @@ struct Outcome {
     double cleanFitness = 0;
     /// The share of trials without a collision.
     double collisionFree = 0;
+    /// The share of trials in whose last 10 s the robot stayed within its own radius of one place.
+    double stalled = 0;
     double distance = 0;
     double forwardDistance = 0;
     /// In either direction.
