@@ -52,16 +52,26 @@ Report compareWithExact(const Model& model, const Fit& fit, const FlightData& da
 
 Report reportOnModels(const Model& model, const Fit& fit, const Context& context) {
     const auto data = dataOf(model, context);
-    const std::size_t steps = fit.basis().stepsIn(model.settings.real("horizon"));
-    const double horizon = std::round(static_cast<double>(steps) * fit.basis().period * 1e6) / 1e6;
+    // Between two steps, errors are interpolated.
+    const double horizon = model.settings.real("horizon");
+    const double ahead = horizon / fit.basis().period;
+    const auto steps = static_cast<std::size_t>(std::max(1.0, std::ceil(ahead - 1e-3)));
+    const double early = static_cast<double>(steps) - ahead;
     const std::vector<ModelName> names = modelNames();
 
     Report models;
     double starts = 0;
     for (std::size_t index = 0; index < names.size(); ++index) {
         context.report({"predicting", static_cast<std::int64_t>(index), static_cast<std::int64_t>(names.size())});
-        const ErrorSums sums = errorsOn(fit.models[index].dynamics, data->test, steps, steps, context);
-        models[names[index].name] = reportOf(sums.last(), fit.channels);
+        const auto sumsAt = [&](std::size_t step) {
+            return errorsOn(fit.models[index].dynamics, data->test, step, step, context);
+        };
+        const ErrorSums sums = sumsAt(steps);
+        PerQuantity errors = sums.last();
+        if (early > 1e-3) {
+            errors += early * ((steps > 1 ? sumsAt(steps - 1).last() : PerQuantity::Zero()) - errors);
+        }
+        models[names[index].name] = reportOf(errors, fit.channels);
         starts = sums.counts.tail<1>()[0];
     }
     if (starts == 0) {
@@ -101,7 +111,13 @@ Report evaluate(const Model& model, const Context& context) {
         report.update(
             reportOn(Trials(learnt, model.settings, model.seed), model.settings.integer("eval.flights"), context));
     }
-    if (learnt->policies.empty() || model.otherData || !learnt->logs.split.flights.empty()) {
+    // A policy may be tried in a simulator with other gusts, which would not record the test flights again.
+    const auto sameFlights = [&] {
+        return checksumOf(testPart(projectLogs(model.settings, model.seed, {}, context).flights, learnt->logs.split)) ==
+               learnt->logs.testChecksum;
+    };
+    if (learnt->policies.empty() || model.otherData ||
+        (!learnt->logs.split.flights.empty() && (!model.settings.get<Paths>("data").empty() || sameFlights()))) {
         report.update(reportOnModels(model, learnt->fit, context));
     }
     return report;

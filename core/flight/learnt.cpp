@@ -3,14 +3,16 @@
 #include "core/flight/model/transfer.h"
 #include "core/flight/sim/simulator.h"
 #include "core/io/error.h"
+#include "core/io/file.h"
 
 #include <algorithm>
+#include <format>
 #include <ranges>
 
 namespace kestrel::flight {
 
 static auto fields(Is<LogFacts> auto& x) {
-    return std::tie(x.frame, x.controlNames, x.resolved, x.split.flights, x.split.firstRow, x.training);
+    return std::tie(x.frame, x.controlNames, x.resolved, x.split.flights, x.split.firstRow, x.training, x.testChecksum);
 }
 
 void saveLearnt(const Learnt& learnt, ArchiveWriter& out) {
@@ -36,6 +38,37 @@ Logbook projectLogs(const Settings& settings, std::uint64_t seed, std::optional<
         return logbookOf(recordFlights(settings, seed), settings);
     }
     return readLogbook(paths, settings, period, context);
+}
+
+std::uint32_t checksumOf(std::span<const Flight> flights) {
+    std::uint32_t sum = 0;
+    for (const Flight& flight : flights) {
+        for (const Controls& controls : flight.controls | std::views::stride(16)) {
+            // Rounded, since the last bits of a simulated flight may differ between machines.
+            const Eigen::Vector4f coarse = (100 * controls).array().round().cast<float>() + 0.F;
+            sum = checksum({reinterpret_cast<const char*>(coarse.data()), sizeof coarse}, sum);
+        }
+    }
+    return sum;
+}
+
+void requireAlike(const Flight& flight, const Fit& fit) {
+    if (flight.channels != fit.channels) {
+        throw InputError(flight.name, "has other parts of the state, or other controls, than the logs that the model "
+                                      "was fitted to; give a log with the same columns");
+    }
+    const Basis& basis = fit.basis();
+    const auto familiar = [&](const Controls& controls) {
+        return basis.scaled(controls).cwiseAbs().maxCoeff() < 2 * strangeControls;
+    };
+    if (std::ranges::none_of(flight.controls, familiar)) {
+        const Controls& mean = basis.controlMean;
+        throw InputError(
+            flight.name,
+            std::format("its controls never come near those that the model was fitted to, which are around {:.4g}, "
+                        "{:.4g}, {:.4g} and {:.4g}; give a flight with the same controls, in the same units",
+                        mean[0], mean[1], mean[2], mean[3]));
+    }
 }
 
 Names problemsIn(const Logbook& logbook) {
@@ -66,10 +99,6 @@ std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& cont
     }
     data->simulated = model.settings.get<Paths>("data").empty();
     const std::vector<Flight>& flights = data->logbook.flights;
-    if (flights.front().channels != learnt.fit.channels) {
-        throw InputError(flights.front().name, "has other parts of the state, or other controls, than the logs that "
-                                               "the model was fitted to; give logs with the same columns");
-    }
     if (model.otherData) {
         data->test = trainingPart(flights, {});
     } else {
@@ -77,6 +106,14 @@ std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& cont
         std::erase_if(data->training,
                       [&](const Flight& flight) { return !std::ranges::contains(learnt.logs.training, flight.name); });
         data->test = testPart(flights, learnt.logs.split);
+        if (checksumOf(data->test) != learnt.logs.testChecksum) {
+            throw InputError(
+                "The test flights are no longer those that this run held out: the logs, or the settings that read or "
+                "record them, have changed. Restore them, train anew, or score other logs with --data");
+        }
+    }
+    for (const Flight& flight : data->test) {
+        requireAlike(flight, learnt.fit);
     }
     return data;
 }

@@ -15,6 +15,8 @@ struct LogFacts {
     Split split;
     /// Of the flights with a part in training.
     Names training;
+    /// Of the test flights.
+    std::uint32_t testChecksum = 0;
 };
 
 /// A flight run's model.
@@ -30,6 +32,12 @@ Learnt learntOf(const Model& model);
 
 /// Reads the project's logs, or records them if it has none. `period` is a fitted model's.
 Logbook projectLogs(const Settings& settings, std::uint64_t seed, std::optional<double> period, const Context& context);
+
+/// Of the flights' controls, which tell one flight from another.
+std::uint32_t checksumOf(std::span<const Flight> flights);
+
+/// Throws InputError unless the flight has the channels of the model's logs, and controls in their units.
+void requireAlike(const Flight& flight, const Fit& fit);
 
 /// The warnings and faults of the health report, a line each.
 Names problemsIn(const Logbook& logbook);

@@ -14,6 +14,7 @@ ModelFitting::ModelFitting(const Settings& settings, std::uint64_t seed, const C
         logs_.split = chooseSplit(logbook.flights, settings.real("split.test"));
         logs_.resolved = logbook.resolved;
         training_ = trainingPart(logbook.flights, logs_.split);
+        logs_.testChecksum = checksumOf(testPart(logbook.flights, logs_.split));
         remarks_ = problemsIn(logbook);
     }
     identification_ = std::make_unique<Identification>(training_, fitOptionsOf(settings), seed, context);

@@ -60,15 +60,22 @@ Report reportOn(const Trials& trials, std::size_t count, const Context& context)
 }
 
 void requireFitToExport(const Trials& trials) {
-    for (const World world : {World::Refitted, World::Delayed}) {
-        const Outcome outcome = totalOf(trials.fly(Flyer::Policy, world, refittedFlights, {}));
-        if (outcome.crashes > 0) {
-            throw InputError(std::format(
-                "The policy is not exported: it crashes in {} of {} flights in models refitted to other parts of the "
-                "logs{}. If the utility was still rising, train for more steps. Otherwise log more flights, with "
-                "sweeps "
-                "of each control at the speeds of the task, or calm the policy with a larger reward.control_changes",
-                outcome.crashes, outcome.flights, world == World::Delayed ? ", with a little more delay" : ""));
+    constexpr std::array<std::pair<World, std::string_view>, 3> worlds{
+        {{World::Refitted, "models refitted to other parts of the logs"},
+         {World::Delayed, "refitted models with a little more delay"},
+         {World::Model, "the model"}}};
+    for (const auto& [world, name] : worlds) {
+        const Outcome outcome =
+            totalOf(trials.fly(Flyer::Policy, world, world == World::Model ? 100 : refittedFlights, {}));
+        if (outcome.completed < outcome.flights) {
+            throw InputError(
+                std::format("The policy is not exported: it {} {} of {} flights in {}, and is outside what the logs "
+                            "covered {:.0f}% of the time. If the search was still gaining, train for more steps. "
+                            "Otherwise log more flights, with sweeps of each control at the speeds and turn rates of "
+                            "the task, or calm the policy with a larger reward.control_changes",
+                            outcome.crashes > 0 ? "crashes in" : "does not finish",
+                            outcome.crashes > 0 ? outcome.crashes : outcome.flights - outcome.completed,
+                            outcome.flights, name, 100 * outcome.outside / std::max(1.0, outcome.steps)));
         }
     }
 }

@@ -1,17 +1,22 @@
 #include "core/flight/policy_search.h"
 
 #include "core/flight/control/fitness_to_fly.h"
+#include "core/flight/model/transfer.h"
 #include "core/flight/model_fitting.h"
 #include "core/flight/settings.h"
 #include "core/flight/trials.h"
 
 namespace kestrel::flight {
 
+static auto fields(Is<SearchState> auto& x) {
+    return std::tie(x.best, x.estimate.terms, x.estimate.outside, x.weights, x.boldness, x.horizon);
+}
+
 namespace {
 
 /// Iterations that a task spends on the phases before its own steps.
 constexpr int refiningIterations = 25;
-constexpr int hoverIterations = 30;
+constexpr int hoverIterations = 40;
 
 Policy idlePolicy(const Settings& settings, const Fit& fit, Guidance guidance) {
     Names rules = settings.get<Names>("policy.wiring");
@@ -52,7 +57,7 @@ PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const C
     const Guidance guidance = guidanceOf(settings);
     {
         ModelFitting fitting(settings, seed, context);
-        requireFitToSearch(fitting.fit(), fitting.training());
+
         remarks_ = fitting.remarks();
         Settings brief = settings;
         brief.set("steps", std::int64_t{refiningIterations});
@@ -61,13 +66,14 @@ PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const C
             context.report({"refining the model", iteration, refiningIterations});
             fitting.step(iteration, brief, context);
         }
+        requireFitToSearch(fitting.fit(), fitting.training());
         learnt_ = std::make_shared<Learnt>(fitting.learnt());
     }
     const Fit& fit = learnt_->fit;
     const auto prepare = [&](Policy policy) {
         searched_ = std::move(policy);
         pegasus_ = std::make_unique<Pegasus>(searched_, fit, rewardOf(settings), scenarioOptionsOf(settings), seed);
-        state_.weights = searched_.weights;
+        state_ = {searched_.weights};
     };
     prepare(idlePolicy(settings, fit, Guidance::Hover));
     if (guidance == Guidance::Follow) {
@@ -77,11 +83,12 @@ PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const C
             state_ = improved(state_, SearchMethod::GaussNewton, *pegasus_, Random(seed, "hover search", iteration),
                               {context.stop});
         }
-        searched_.weights = state_.weights;
+        searched_.weights = state_.best;
         follower.weights = weightsFrom(searched_, follower);
         learnt_->policies = {follower, slidingOf(searched_, settings, fit)};
         prepare(std::move(follower));
-        state_.boldness = 1;
+        // It hovers already, so it can take whole scenarios.
+        state_.horizon = static_cast<double>(pegasus_->steps()) * pegasus_->period();
     } else {
         learnt_->policies = {searched_};
     }
@@ -106,7 +113,7 @@ std::vector<MetricSpec> PolicySearch::describeMetrics() {
 
 void PolicySearch::publish() {
     Policy policy = searched_;
-    policy.weights = state_.weights;
+    policy.weights = state_.best;
     learnt_->policies.front() = guidanceOf(settings_) == Guidance::Slide
                                     ? slidingOf(std::move(policy), settings_, learnt_->fit)
                                     : std::move(policy);
@@ -118,7 +125,7 @@ StepResult PolicySearch::step(std::int64_t index, const Settings& settings, cons
     publish();
 
     // The step has changed the study, so what follows cannot be cancelled.
-    const Estimate estimate = pegasus_->estimate(std::span(&state_.weights, 1), pegasus_->steps(), {}).front();
+    const Estimate& estimate = state_.estimate;
     const Trials trials(learnt_, settings, seed_, "watched");
     const auto costIn = [&](World world) {
         const Outcome outcome = totalOf(trials.fly(Flyer::Policy, world, 2, {}));
@@ -135,15 +142,12 @@ StepResult PolicySearch::step(std::int64_t index, const Settings& settings, cons
 }
 
 void PolicySearch::saveCheckpoint(ArchiveWriter& out) const {
-    out.putArray<float>(state_.weights);
-    out.put(state_.boldness);
-    out.put(state_.horizon);
+    transfer(out, state_);
 }
 
 void PolicySearch::loadCheckpoint(ArchiveReader& in) {
-    in.getArray<float>(state_.weights);
-    state_.boldness = in.get<double>();
-    state_.horizon = in.get<double>();
+    transfer(in, state_);
+    in.require(state_.best.size() == searched_.weights.size() && state_.weights.size() == state_.best.size());
     publish();
 }
 

@@ -111,10 +111,7 @@ Report predict(const Model& model, const PredictArguments& arguments, const Cont
     const double every = secondsOption(arguments, "every", horizon, {0.001, 1e6});
     const Flight flight =
         readForPrediction(arguments.files[0], model.settings, period, learnt.logs.frame, learnt.logs.resolved);
-    if (flight.channels != learnt.fit.channels) {
-        throw InputError(arguments.files[0], "has other parts of the state, or other controls, than the logs that the "
-                                             "model was fitted to; give a log with the same columns");
-    }
+    requireAlike(flight, learnt.fit);
 
     Report predictions = Report::array();
     History history(dynamics.basis, flight);

@@ -10,7 +10,7 @@ namespace kestrel::flight {
 Trials::Trials(std::shared_ptr<const Learnt> learnt, Settings settings, std::uint64_t seed, std::string purpose)
     : learnt_(std::move(learnt)), settings_(std::move(settings)), seed_(seed), purpose_(std::move(purpose)),
       courses_(coursesFor(policy().route.guidance, settings_, policy().rigging.period)),
-      judging_(rewardOf(settings_), learnt_->fit) {}
+      judging_(rewardOf(settings_), learnt_->fit, policy().route) {}
 
 bool Trials::hasSimulator() const {
     return settings_.get<Paths>("data").empty();

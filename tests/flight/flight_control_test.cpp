@@ -58,8 +58,8 @@ Settings benchmarkSettings(Names more = {}) {
 
 /// A log of the benchmark's helicopter under its baseline controller, with this much of the usual noise on the
 /// controls.
-Flight autopilotLog(double noise) {
-    benchmark::Helicopter helicopter({}, Random(1, "gusts"));
+Flight autopilotLog(double noise, double gusts = 1) {
+    benchmark::Helicopter helicopter({.gustScale = gusts}, Random(1, "gusts"));
     Random random(1, "controls");
     Flight flight{.name = "log", .period = benchmark::period};
     while (flight.states.size() < 4000) {
@@ -251,6 +251,17 @@ private slots:
             },
             Random(4, "test"));
         QCOMPARE_GT(episode.total, -95);
+    }
+
+    void logWithoutGustsGivesAPolicyThatBearsThem() {
+        const Scratch scratch;
+        const Learnt learnt = learntOf(
+            trained(withData(benchmarkSettings(), writeLogs(std::array{autopilotLog(1, 0)}, scratch / "logs"))));
+        Autopilot pilot(learnt.policies.front(), 0);
+        QCOMPARE_GT(benchmark::flyEpisode(
+                        {}, [&](const State& state) { return pilot.steer(state, {}); }, Random(5, "test"))
+                        .total,
+                    -400);
     }
 
     void badWiringIsNamed() {

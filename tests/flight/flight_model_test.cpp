@@ -79,6 +79,38 @@ private slots:
         VERIFY_CONTAINS(refusal([&] { predicted(*sample_, logs[1], "0,5", "1"); }), "--horizon must be a number");
     }
 
+    void logsInAnotherFormAreReadRightOrRefused() {
+        const Scratch scratch;
+        std::vector flights{dataOf(*sample_, {})->test.front()};
+        const Flight logged = flights[0];
+        std::string text = "time,px,py,pz,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,u1,u2,u3,u4\n";
+        for (std::size_t row = 0; row < logged.states.size(); ++row) {
+            // North-west-up, with a forward-left-up body.
+            const auto up = [](const Eigen::Vector3d& v) { return std::format("{},{},{}", v.x(), -v.y(), -v.z()); };
+            const auto& [position, attitude, velocity, rates] = logged.states[row];
+            const Controls& u = logged.controls[row];
+            text += std::format("{:.2f},{},{},{},{},{},{},{},{},{}\n", 0.02 * static_cast<double>(row), up(position),
+                                attitude.w(), up(attitude.vec()), up(velocity), up(rates), u[0], u[1], u[2], u[3]);
+        }
+        writeAtomically(scratch / "up.csv", text);
+        const Eigen::Vector3d velocity = vectorOf(predicted(*sample_, scratch / "up.csv", "0.5", "10")[2]["velocity"]);
+        const Eigen::Vector3d expected =
+            vectorOf(predicted(*sample_, writeLogs(flights, scratch / "a")[0], "0.5", "10")[2]["velocity"]);
+        QCOMPARE_LT((velocity.cwiseProduct(Eigen::Vector3d(1, -1, -1)) - expected).norm(), 1e-3);
+
+        for (Controls& controls : flights[0].controls) {
+            controls = 1500 + 500 * controls.array();
+        }
+        VERIFY_CONTAINS(refusal([&] { predicted(*sample_, writeLogs(flights, scratch / "b")[0], "0.5", "1"); }),
+                        "in the same units");
+    }
+
+    void changedTestFlightsAreNotScored() {
+        Model model = *sample_;
+        model.settings.assign("simulator.gusts=0.5");
+        VERIFY_CONTAINS(refusal([&] { study().evaluate(model, {}); }), "no longer those that this run held out");
+    }
+
     void resumingOnOneThreadGivesTheSameModel() {
         const Settings& settings = sample_->settings;
         setThreadBudget(1);

@@ -14,7 +14,7 @@ using Single = hn::Vec<hn::CappedTag<float, 1>>;
 
 template <class V>
 HWY_NOINLINE void flyLanes(const Loop& loop, const float* weights, std::span<const Scenarios::Step> steps, V lateness,
-                           ModelFlights& flights, std::size_t offset) {
+                           V gain, ModelFlights& flights, std::size_t offset) {
     const Policy& policy = *loop.policy;
     auto body = Body<V>::from(flights.state, offset);
     FeatureLanes<V> features;
@@ -37,7 +37,8 @@ HWY_NOINLINE void flyLanes(const Loop& loop, const float* weights, std::span<con
         tally.addControls(loop.judging, policy.rigging, before, memory.controls);
         for (int control = 0; control < 4; ++control) {
             const V now = memory.controls[control];
-            features[feature::controls + control] = now + lateness * (before[control] - now);
+            const V trim = all<V>(policy.rigging.trim[control]);
+            features[feature::controls + control] = trim + gain * (now + lateness * (before[control] - now) - trim);
         }
         OutputLanes<V> outputs = respond(loop.model, features);
         for (int row = 0; row < output::dynamic; ++row) {
@@ -59,7 +60,7 @@ void flyBatchAs(const Loop& loop, const float* weights, const Scenarios& scenari
                 std::size_t count) {
     for (std::size_t offset = 0; offset < laneCount; offset += hn::Lanes(hn::DFromV<V>())) {
         flyLanes(loop, weights, std::span(scenarios.steps).subspan(flights.step, count),
-                 load<V>(scenarios.lateness, offset), flights, offset);
+                 load<V>(scenarios.lateness, offset), load<V>(scenarios.gain, offset), flights, offset);
     }
 }
 
@@ -129,7 +130,7 @@ PolicyMemory freshMemory(const Policy& policy, std::size_t leg) {
     return memory;
 }
 
-Judging::Judging(const Reward& reward, const Fit& fit) : roots(reward) {
+Judging::Judging(const Reward& reward, const Fit& fit, const Route& route) : roots(reward) {
     for (float* weight : {&roots.position, &roots.velocity, &roots.heading, &roots.tilt, &roots.rates, &roots.controls,
                           &roots.controlChanges, &roots.envelope}) {
         *weight = std::sqrt(*weight);
@@ -138,6 +139,17 @@ Judging::Judging(const Reward& reward, const Fit& fit) : roots(reward) {
         low[index] = fit.low[index];
         high[index] = fit.high[index];
         scale[index] = 1 / std::max(fit.spread[index], 1e-3F);
+    }
+    for (const auto& at : route.knots) {
+        const Eigen::Quaternionf worldToLevel(at[knot::heading], 0, 0, -at[knot::heading + 1]);
+        const Eigen::Vector3f tilt = worldToLevel * Eigen::Vector3f::Map(&at[knot::acceleration]) / gravity;
+        Eigen::Matrix<float, 8, 1> asked;
+        asked << worldToLevel * Eigen::Vector3f::Map(&at[knot::velocity]), 0, 0, at[knot::turnRate], tilt.head<2>();
+        for (int index = 0; index < asked.size(); ++index) {
+            const float away = 1.3F * asked[index];
+            const float middle = index < feature::down ? 0 : (low[index] + high[index]) / 2;
+            needed[index] = std::max({needed[index], middle + away - high[index], low[index] - middle - away});
+        }
     }
 }
 

@@ -23,7 +23,7 @@ PolicyMemory freshMemory(const Policy& policy, std::size_t leg);
 
 /// What flights are judged by.
 struct Judging {
-    Judging(const Reward& reward, const Fit& fit);
+    Judging(const Reward& reward, const Fit& fit, const Route& route);
 
     /// The square roots of the weights, but for that of the progress.
     Reward roots;
@@ -31,6 +31,8 @@ struct Judging {
     std::array<float, 8> low{};
     std::array<float, 8> high{};
     std::array<float, 8> scale{};
+    /// How far beyond it the route itself leads. That much counts as outside, but costs nothing.
+    std::array<float, 8> needed{};
 };
 
 /// Sums over steps.
@@ -47,6 +49,8 @@ struct Scenarios {
     Lane end{};
     /// The share of the previous step's controls that still acts in a step.
     Lane lateness{};
+    /// What the controls' distances from trim are multiplied by.
+    Lane gain{};
     /// How much each counts.
     Lane weight{};
     struct Step {

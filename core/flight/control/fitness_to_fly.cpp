@@ -53,12 +53,23 @@ void requireFitToSearch(const Fit& fit, std::span<const Flight> flights) {
             refuseControl(worst, "parts of the logs disagree about it");
         }
     }
-    const PerQuantity& model = fit[Method::Causal].validation;
+    const Rigging rigging = riggingOf(fit);
+    for (int control = 0; control < 4; ++control) {
+        const float share =
+            (rigging.trim[control] - rigging.low[control]) / (rigging.high[control] - rigging.low[control]);
+        if (!(share > 0.1F && share < 0.9F)) {
+            refuse(std::format("The model would hover with {} at {:.5g}, at the edge of what was logged.",
+                               flights.front().controlNames[control], rigging.hover.controls[control]),
+                   flySweeps);
+        }
+    }
+    const PerQuantity& model = fit[fit.best()].validation;
     const PerQuantity& constant = fit[Method::ConstantVelocity].validation;
     if (!(model[0] < constant[0]) || !(model[1] < constant[1])) {
-        refuse(std::format("On flights that it has not seen, the model misses by {:.3g} m and {:.3g} m/s, and so loses "
-                           "to constant velocity, with {:.3g} m and {:.3g} m/s.",
-                           model[0], model[1], constant[0], constant[1]),
+        refuse(std::format(
+                   "On flights that it has not seen, the best model misses by {:.3g} m and {:.3g} m/s, and so loses "
+                   "to constant velocity, with {:.3g} m and {:.3g} m/s.",
+                   model[0], model[1], constant[0], constant[1]),
                std::format("Check that the controls are logged on the state's clock. {}", flySweeps));
     }
 }

@@ -5,7 +5,7 @@
 namespace kestrel::flight {
 
 /// Throws InputError, saying what to fly or log next, unless the logs have the whole state and show what each control
-/// does, and the causal model beats constant velocity.
+/// does, the trim lies well inside them, and the best model beats constant velocity.
 void requireFitToSearch(const Fit& fit, std::span<const Flight> flights);
 
 } // namespace kestrel::flight

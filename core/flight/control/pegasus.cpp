@@ -14,6 +14,9 @@ using Eigen::Index;
 /// The finite difference of a weight. Signals and outputs are scaled so that weights are of the order of one.
 constexpr float nudge = 0.01F;
 
+/// Scenarios with extra delay also have stronger controls, so that the policy keeps clear of instability.
+constexpr float marginGain = 1.3F;
+
 Eigen::Vector3d normalVector(Random& random) {
     return Eigen::Vector3d::NullaryExpr([&] { return random.normal(); });
 }
@@ -82,7 +85,7 @@ double Estimate::cost() const {
 
 Pegasus::Pegasus(const Policy& policy, const Fit& fit, const Reward& reward, const ScenarioOptions& options,
                  std::uint64_t seed)
-    : dynamics_(&fit[Method::Causal].dynamics), loop_{&policy, Stepper(*dynamics_), Judging(reward, fit)},
+    : dynamics_(&fit[Method::Causal].dynamics), loop_{&policy, Stepper(*dynamics_), Judging(reward, fit, policy.route)},
       batches_((options.count + laneCount - 1) / laneCount) {
     const std::size_t length = std::clamp<std::size_t>(dynamics_->basis.stepsIn(8) / stretch, 30, 100) * stretch;
     parallelFor(batches_.size(), [&](std::size_t index) {
@@ -92,7 +95,9 @@ Pegasus::Pegasus(const Policy& policy, const Fit& fit, const Reward& reward, con
             const std::size_t scenario = index * laneCount + lane;
             Random random(seed, "scenario start", scenario);
             drawStart(policy, lane, random, batch);
-            batch.lateness[lane] = lane % 4 == 1 ? static_cast<float>(std::min(1.0, options.delay / period())) : 0;
+            const bool late = lane % 8 == 1 || lane % 8 == 3;
+            batch.lateness[lane] = late ? static_cast<float>(std::min(1.0, options.delay / period())) : 0;
+            batch.gain[lane] = late ? marginGain : 1;
             drawNoise({fit[Method::Causal].bands.noise, period(), Random(seed, "scenario noise", scenario)}, lane,
                       batch);
         }

@@ -11,6 +11,9 @@ namespace {
 /// Each weight's square costs this share of the cost, which settles weights that could cancel each other.
 constexpr double weightCost = 2e-5;
 
+/// Gauss-Newton has stalled when an iteration gains less than this share.
+constexpr double stalled = 1e-3;
+
 Eigen::VectorXd vectorOf(const std::vector<float>& weights) {
     return Eigen::VectorXf::Map(weights.data(), static_cast<Eigen::Index>(weights.size())).cast<double>();
 }
@@ -84,6 +87,22 @@ SearchState improved(SearchState state, SearchMethod method, const Pegasus& pega
     };
     const std::size_t best = std::ranges::min(std::views::iota(0UZ, candidates.size()), {}, costOf);
     state.weights = candidates[best];
+    const Estimate whole = steps == pegasus.steps()
+                               ? estimates[best]
+                               : pegasus.estimate(std::span(&state.weights, 1), pegasus.steps(), context).front();
+    if (whole.cost() < state.estimate.cost()) {
+        state.best = state.weights;
+        state.estimate = whole;
+    }
+    if (method == SearchMethod::GaussNewton && steps == pegasus.steps() &&
+        costOf(best) > costOf(0) - stalled * std::abs(costOf(0))) {
+        const double shrinking = random.uniform(0.3, 0.8);
+        std::ranges::transform(state.best, state.weights.begin(),
+                               [&](float weight) { return static_cast<float>(shrinking * weight); });
+        state.boldness = 1;
+        state.horizon = random.uniform(1, 3);
+        return state;
+    }
     state.boldness = std::clamp(best > 0 ? trials[best - 1].boldness : state.boldness / 4, 1e-4, 1e4);
     // The slower methods wait until the policy keeps within the envelope for as long as it is asked to.
     const double growth = method == SearchMethod::GaussNewton ? 1.3 : estimates[best].outside < 0.02 ? 1.1 : 1;

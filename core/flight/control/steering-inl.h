@@ -188,14 +188,16 @@ struct Tally {
         add(CostTerm::Attitude, 10, roots.tilt, features[feature::down + 1]);
         add(CostTerm::Attitude, 11, roots.heading, errors[8]);
         V beyond = all<V>(0);
+        V farthest = all<V>(0);
         HWY_UNROLL(8)
         for (std::size_t index = 0; index < judging.scale.size(); ++index) {
             const V excess =
                 hn::Max(features[index] - all<V>(judging.high[index]), all<V>(judging.low[index]) - features[index]);
-            beyond += all<V>(judging.scale[index]) * hn::ZeroIfNegative(excess);
+            beyond += all<V>(judging.scale[index]) * hn::ZeroIfNegative(excess - all<V>(judging.needed[index]));
+            farthest = hn::Max(farthest, excess);
         }
         add(CostTerm::Envelope, 12, roots.envelope, beyond);
-        outside += hn::IfThenElseZero(beyond > all<V>(0), all<V>(1));
+        outside += hn::IfThenElseZero(farthest > all<V>(0), all<V>(1));
         terms[static_cast<std::size_t>(CostTerm::Progress)] -= all<V>(roots.progress) * lead;
     }
 

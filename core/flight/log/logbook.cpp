@@ -221,10 +221,26 @@ Logbook logbookOf(std::vector<Flight> flights, const Settings& settings) {
     return logbook;
 }
 
+/// For a log in another form than the model's: the reading that its own data bears out, under the settings or else
+/// without them. There is none if its later states are withheld.
+static std::optional<Settings> checkedReading(const LogTable& table, const Settings& settings, double period) {
+    for (const Settings& tried : {settings, Settings(settings.specs())}) {
+        try {
+            return withResolved(table, tried, readLogbook({table.file}, tried, period, {}).resolved);
+        } catch (const InputError&) {
+            continue;
+        }
+    }
+    return std::nullopt;
+}
+
 Flight readForPrediction(const std::filesystem::path& file, const Settings& settings, double period, Frame frame,
                          const Names& resolved) {
     const LogTable table = openLog(file);
-    const Choices choices = choicesOf(withResolved(table, settings, resolved).value_or(settings));
+    const Choices choices = choicesOf(
+        withResolved(table, settings, resolved)
+            .or_else([&] { return resolved.empty() ? std::nullopt : checkedReading(table, settings, period); })
+            .value_or(settings));
     std::vector<Proposal> proposals = proposeReadings(table, choices);
     if (!choices.frame) {
         Choices framed = choices;

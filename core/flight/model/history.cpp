@@ -10,8 +10,7 @@ namespace {
 
 /// Seconds after which nothing is left of a row in the hidden variables or the running means.
 constexpr double longestMemory = 25;
-/// Controls this many spreads from their mean, for this many seconds, are not flight, and are forgotten.
-constexpr float strangeControls = 5;
+/// Strange controls that last this many seconds are forgotten, with all before them.
 constexpr double strangeSeconds = 0.5;
 
 } // namespace

@@ -8,6 +8,9 @@ namespace kestrel::flight {
 constexpr std::array memorySpans{1e-3, 0.1, 0.5, 2.5};
 constexpr int memoryCount = memorySpans.size();
 
+/// Controls this many spreads from their mean are not those of flight.
+constexpr float strangeControls = 5;
+
 /// All that a prediction may know of a log's states: those up to its first row.
 struct Start {
     const Flight* flight = nullptr;

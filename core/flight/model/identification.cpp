@@ -131,6 +131,9 @@ Identification::Identification(std::span<const Flight> flights, const FitOptions
         fit_.low[column] = values[values.size() / 1000];
         fit_.high[column] = values[values.size() - 1 - values.size() / 1000];
     }
+    // Motors that are cut just before a landing are no part of it.
+    fit_.low.tail<4>() = fit_.low.tail<4>().cwiseMax(-strangeControls);
+    fit_.high.tail<4>() = fit_.high.tail<4>().cwiseMin(strangeControls);
     for (const Method method : {Method::Hold, Method::ConstantVelocity}) {
         fit_[method].dynamics = (method == Method::Hold ? holdState : constantVelocity)(transitions_.basis);
         fit_[method].validation = validation_.errors(std::vector(transitions_.folds, fit_[method].dynamics));

@@ -219,12 +219,16 @@ State ExactRegression::predict(const Start& start, std::size_t steps) const {
 }
 
 double prune(Structure& structure, int row, const MatrixXd& sums, double count) {
+    // Without noise every trifle is significant, and delayed copies can stand in for the signals that they follow.
+    constexpr double negligible = 1e-3;
     while (structure.free.row(row).any()) {
         const NormalEquations equations(sums, row, structure, 0);
         const auto size = static_cast<Index>(equations.free.size());
         const MatrixXd inverse = equations.matrix.ldlt().solve(MatrixXd::Identity(size, size));
         const Eigen::VectorXd solution = inverse * equations.side;
-        const double variance = std::max(equations.squares - solution.dot(equations.side), 1e-30) / count;
+        const double variance =
+            (std::max(equations.squares - solution.dot(equations.side), 1e-30) + negligible * equations.squares) /
+            count;
         Eigen::ArrayXd worth = solution.array().square() / inverse.diagonal().array();
         for (Index index = 0; index < size; ++index) {
             // The offset stays, and so does the damping, or the motion that a pose follows.

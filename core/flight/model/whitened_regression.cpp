@@ -10,6 +10,8 @@ using Eigen::Index;
 
 constexpr double ridge = 1e-8;
 constexpr int rounds = 4;
+/// The share by which hidden variables must lower an output's unexplained variance, to be kept in it.
+constexpr double worthOfHidden = 0.03;
 
 /// The weights, from lag 0 on, that leave of the noise what its past does not foretell.
 Eigen::VectorXf whiteningFilter(const Noise& noise, const Basis& basis) {
@@ -39,7 +41,8 @@ WhitenedRegression::WhitenedRegression(const Transitions& transitions, const Str
                 Structure plain = priors;
                 plain.free.rightCols(plain.free.cols() - feature::hidden).setConstant(false);
                 // Pruning is greedy, and may keep delayed copies in place of the signal itself.
-                if (prune(plain, row, moments.total(), count) < prune(structure_, row, moments.total(), count)) {
+                if (prune(plain, row, moments.total(), count) <
+                    prune(structure_, row, moments.total(), count) + worthOfHidden * count) {
                     structure_.free.row(row) = plain.free.row(row);
                 }
                 moments.solveRow(row, structure_, ridge, models);
