@@ -137,17 +137,22 @@ private slots:
                                                         robot.pose.heading + sensorAngles[sensor] + aside));
                 }
 
-                for (const auto& [from, to] : arena.walls) {
-                    for (const Point end : {from, to}) {
-                        const Point offset = end - robot.ray(sensor).from;
-                        const double aside = std::atan2(offset.y, offset.x) - robot.pose.heading - sensorAngles[sensor];
-                        if (std::cos(aside) > std::cos(sensorHalfAngle)) {
-                            expected = std::min(expected, std::hypot(offset.x, offset.y));
-                        }
+                const auto seeInCone = [&](Point center, double size) {
+                    const Point offset = center - robot.ray(sensor).from;
+                    const double aside = std::atan2(offset.y, offset.x) - robot.pose.heading - sensorAngles[sensor];
+                    if (std::cos(aside) > std::cos(sensorHalfAngle)) {
+                        expected = std::min(expected, std::hypot(offset.x, offset.y) - size);
                     }
+                };
+                for (const auto& [from, to] : arena.walls) {
+                    seeInCone(from, 0);
+                    seeInCone(to, 0);
                 }
-                // An end's distance is taken along the nearest ray, which makes it up to 1% short.
-                QVERIFY(robot.distances[sensor] < expected + 5e-5 && robot.distances[sensor] > 0.99 * expected - 5e-5);
+                for (const auto& [center, size] : arena.obstacles) {
+                    seeInCone(center, size);
+                }
+                // Those distances are taken along the nearest ray, which makes them up to 1% short.
+                QVERIFY(robot.distances[sensor] < expected + 5e-5 && robot.distances[sensor] > expected - 7e-4);
                 hits += expected < sensorRange ? 1 : 0;
             }
         }

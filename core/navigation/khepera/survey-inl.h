@@ -134,6 +134,9 @@ struct Survey {
             const V halfChordSquared = along * along - seen.dot(seen) + size * size;
             lower(sensor, hn::And(present, hn::Min(along, halfChordSquared) > all(0)),
                   hn::Max(along - hn::Sqrt(hn::Abs(halfChordSquared)), all(0)));
+            // Nor may a thin post slip between the rays.
+            lower(sensor, hn::And(present, edge().cross({seen.x, hn::Abs(seen.y)}) < all(0)),
+                  hn::Max(along - size, all(0)));
         }
     }
 
