@@ -97,7 +97,7 @@ private slots:
     void badInputExitsWithTwo_data() {
         QTest::addColumn<QString>("arguments");
         QTest::addColumn<QString>("message");
-        QTest::newRow("sample") << "train grasp-block" << "the samples are: grasp-blocks";
+        QTest::newRow("sample") << "train grasp-block" << "the samples are: gantry-shapes, grasp-blocks";
         QTest::newRow("setting") << "train grasp-blocks --set step=3 --json" << "the nearest is 'steps'";
         QTest::newRow("data") << "train grasp-blocks --data x" << "takes no --data";
         QTest::newRow("seed") << "train grasp-blocks --seed -1" << "--seed";

@@ -208,7 +208,12 @@ Logbook readLogbook(const Paths& paths, const Settings& settings, std::optional<
 }
 
 Logbook logbookOf(std::vector<Flight> flights, const Settings& settings) {
-    Logbook logbook{std::move(flights), {}};
+    Logbook logbook{std::move(flights), {}, {"log.frame=ned", "log.rate_unit=rad", "log.velocity_frame=world"}};
+    // They stand for standard logs.
+    for (std::size_t field = 0; field < fieldCount; ++field) {
+        logbook.resolved.push_back(std::format("log.columns.{}={}", fieldNames[field],
+                                               field < eulerFields.first ? fieldNames[field] : "none"));
+    }
     for (const Flight& flight : logbook.flights) {
         logbook.findings.push_back(
             {Severity::Note, flight.name,
