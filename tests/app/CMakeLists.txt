@@ -6,3 +6,5 @@ target_link_libraries(flight_window_test PRIVATE kestrel_widgets_flight)
 target_link_libraries(flight_import_test PRIVATE kestrel_widgets_flight)
 target_link_libraries(flight_control_window_test PRIVATE kestrel_widgets_flight)
 target_link_libraries(navigation_window_test PRIVATE kestrel_widgets_navigation)
+# It watches a flight in real time.
+set_tests_properties(flight_control_window_test PROPERTIES RUN_SERIAL ON)

@@ -205,13 +205,16 @@ private slots:
         AWAIT(scene().sight().toScreen.row(0).dot(rightward) < 0.5);
         QVERIFY(scene().moment().helicopter.velocity.norm() < 0.5);
 
+        // The camera follows the helicopter, so the place is taken in the world, along the screen's axes.
+        const auto onScreen = [&] {
+            return Eigen::Vector2d(scene().sight().toScreen * scene().moment().helicopter.position);
+        };
         const QPoint start = scene().helicopterPixel().toPoint();
         drag(start, {250, 0});
-        AWAIT(scene().moment().helicopter.position.norm() > 0.8);
+        AWAIT(onScreen().x() > 0.8);
         holdOrFlyOn();
         VERIFY_CONTAINS(part<QLabel>(live(), "alert").text(), "Outside");
-        AWAIT(scene().helicopterPixel().x() > start.x() + 30);
-        QVERIFY(std::abs(scene().helicopterPixel().y() - start.y()) < 60);
+        QVERIFY(std::abs(onScreen().y()) < onScreen().x());
     }
 
     void thePilotFliesOnlyTheSimulatorAndGetsGustsToo() {
