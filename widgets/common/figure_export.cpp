@@ -1,10 +1,13 @@
 #include "widgets/common/figure_export.h"
 
+#include "core/io/file.h"
 #include "widgets/common/qt_text.h"
 
+#include <QBuffer>
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPdfWriter>
 #include <QTextDocument>
 #include <QToolTip>
 
@@ -12,6 +15,26 @@ namespace kestrel {
 
 std::string csvText(const QString& text) {
     return "\"" + QString(text).replace('"', "\"\"").toStdString() + "\"";
+}
+
+void exportFigure(const QString& file, const std::string& csv, QSize page,
+                  const std::function<void(QPaintDevice&)>& paint) {
+    QBuffer content;
+    content.open(QIODevice::WriteOnly);
+    if (file.endsWith(".csv", Qt::CaseInsensitive)) {
+        content.write(QByteArray::fromStdString(csv));
+    } else if (file.endsWith(".pdf", Qt::CaseInsensitive)) {
+        QPdfWriter paper(&content);
+        paper.setResolution(72);
+        paper.setPageLayout({QPageSize(page, {}, QPageSize::ExactMatch), QPageLayout::Portrait, {}});
+        paint(paper);
+    } else {
+        QImage sharp(2 * page, QImage::Format_RGB32);
+        sharp.setDevicePixelRatio(2);
+        paint(sharp);
+        sharp.save(&content, "PNG");
+    }
+    writeAtomically(file.toStdString(), content.data().toStdString());
 }
 
 void addFigureExports(QMenu& menu, QWidget* figure, const std::function<void(const QString&)>& write) {

@@ -1,17 +1,23 @@
 #pragma once
 
 #include <QPointF>
+#include <QSize>
 #include <QString>
 
 #include <functional>
 
 class QMenu;
+class QPaintDevice;
 class QWidget;
 
 namespace kestrel {
 
 /// Text as one cell of a CSV file.
 std::string csvText(const QString& text);
+
+/// Writes `csv`, or a page of that size as PDF or PNG, by the file's extension. Throws std::exception.
+void exportFigure(const QString& file, const std::string& csv, QSize page,
+                  const std::function<void(QPaintDevice&)>& paint);
 
 /// Adds the exports as PNG, PDF and CSV. Each asks for a file, and shows what `write` throws.
 void addFigureExports(QMenu& menu, QWidget* figure, const std::function<void(const QString&)>& write);

@@ -1,14 +1,11 @@
 #include "widgets/common/heat_map.h"
 
-#include "core/io/file.h"
 #include "widgets/common/color_map.h"
 #include "widgets/common/figure_export.h"
 
-#include <QBuffer>
 #include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
-#include <QPdfWriter>
 #include <QtMath>
 
 #include <algorithm>
@@ -238,30 +235,11 @@ void HeatMap::contextMenuEvent(QContextMenuEvent* event) {
 }
 
 void HeatMap::exportTo(const QString& file) const {
-    if (file.endsWith(".csv", Qt::CaseInsensitive)) {
-        writeAtomically(file.toStdString(), csvOf(table_));
-        return;
-    }
     const QSize page(200 + 64 * table_.columns.size(), 120 + 20 * table_.rows.size());
-    const auto paintOn = [&](QPaintDevice& device) {
+    exportFigure(file, csvOf(table_), page, [&](QPaintDevice& device) {
         QPainter painter(&device);
         Picture(table_, page, *this).paint(painter);
-    };
-    QBuffer bytes;
-    bytes.open(QIODevice::WriteOnly);
-    if (file.endsWith(".pdf", Qt::CaseInsensitive)) {
-        QPdfWriter pdf(&bytes);
-        pdf.setResolution(72);
-        pdf.setPageSize(QPageSize(page, {}, QPageSize::ExactMatch));
-        pdf.setPageMargins({});
-        paintOn(pdf);
-    } else {
-        QImage image(2 * page, QImage::Format_RGB32);
-        image.setDevicePixelRatio(2);
-        paintOn(image);
-        image.save(&bytes, "PNG");
-    }
-    writeAtomically(file.toStdString(), bytes.data().toStdString());
+    });
 }
 
 } // namespace kestrel

@@ -1,13 +1,10 @@
 #include "widgets/flight/control_figure.h"
 
-#include "core/io/file.h"
 #include "widgets/common/figure_export.h"
 
-#include <QBuffer>
 #include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
-#include <QPdfWriter>
 
 namespace kestrel::flight {
 
@@ -27,22 +24,7 @@ void Figure::drawOn(QPaintDevice* device) const {
 }
 
 void Figure::exportTo(const QString& file) const {
-    QBuffer content;
-    content.open(QIODevice::WriteOnly);
-    if (file.endsWith(".csv", Qt::CaseInsensitive)) {
-        content.write(QByteArray::fromStdString(csv()));
-    } else if (file.endsWith(".pdf", Qt::CaseInsensitive)) {
-        QPdfWriter paper(&content);
-        paper.setResolution(72);
-        paper.setPageLayout({QPageSize(size(), {}, QPageSize::ExactMatch), QPageLayout::Portrait, {}});
-        drawOn(&paper);
-    } else {
-        QImage sharp(2 * size(), QImage::Format_RGB32);
-        sharp.setDevicePixelRatio(2);
-        drawOn(&sharp);
-        sharp.save(&content, "PNG");
-    }
-    writeAtomically(file.toStdString(), content.data().toStdString());
+    exportFigure(file, csv(), size(), [this](QPaintDevice& device) { drawOn(&device); });
 }
 
 void Figure::paintEvent(QPaintEvent* /*event*/) {
