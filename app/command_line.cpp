@@ -16,6 +16,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <print>
 #include <ranges>
 
@@ -270,6 +271,8 @@ private:
 } // namespace
 
 int runCommandLine(int argc, const char* const* argv, Plugins plugins) {
+    // A file that outgrows its quota then fails like one on a full disk, with a message.
+    std::signal(SIGXFSZ, SIG_IGN);
     std::optional<Lockstep> lockstep;
     try {
         const int status = CommandLine(plugins, lockstep).run(argc, argv);

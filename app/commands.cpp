@@ -126,7 +126,10 @@ Report trainCommand(const CommandOptions& options, Studies studies) {
 
 Report resumeCommand(const CommandOptions& options, Studies studies) {
     const RunReader run(options.subject, studies);
-    run.checkData();
+    if (!options.assignments.empty()) {
+        // Training checks it too, but only after the changes are on record.
+        run.checkData();
+    }
     const Settings before = run.latestModel().settings;
     Settings after = before;
     applyOptions(options, *run.project().study, after);

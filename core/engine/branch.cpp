@@ -63,32 +63,25 @@ void copyHistory(const RunFiles& parent, const RunFiles& child, std::int64_t ste
 
 } // namespace
 
-fs::path createBranch(const Branch& branch) {
+fs::path createBranch(const Branch& branch, const Context& context) {
     const RunReader parent(branch.parent, std::array{branch.study});
     const RunFiles& from = parent.files();
     const std::vector<SettingChange> changes = changesOf(branch, parent);
     const RunNotes notes{.parent = runTitle(from.folder, loadNotes(from.folder)),
                          .branchStep = branch.step.value_or(0)};
-    parent.checkData();
+    parent.checkData(context);
     std::int64_t start = 0;
     for (const std::int64_t stored : from.checkpoints.steps()) {
         start = stored <= notes.branchStep ? stored : start;
     }
 
     const fs::path beside = from.folder.parent_path();
-    const RunFiles files = claimRun(beside.filename() == "runs" ? beside.parent_path() : beside, branch.out);
-    try {
+    const fs::path owner = beside.filename() == "runs" ? beside.parent_path() : beside;
+    return makeRun(parent.project(), owner, branch.out, [&](const RunFiles& files) {
         copyHistory(from, files, start);
         writeChanges(files, changes);
         saveNotes(files.folder, notes);
-        // Last, since it is what makes the folder a run.
-        writeAtomically(files.settings, formatProject(parent.project()));
-    } catch (...) {
-        std::error_code ignored;
-        fs::remove_all(files.folder, ignored);
-        throw;
-    }
-    return files.folder;
+    });
 }
 
 } // namespace kestrel

@@ -19,6 +19,6 @@ struct Branch {
 
 /// Stores the parent's history up to its last checkpoint before the step, and the changes from there on, so that
 /// training the new run brings it to the parent's state. Throws InputError, and then has stored nothing.
-std::filesystem::path createBranch(const Branch& branch);
+std::filesystem::path createBranch(const Branch& branch, const Context& context = {});
 
 } // namespace kestrel

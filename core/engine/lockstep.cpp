@@ -208,6 +208,9 @@ void Lockstep::obey(Studies studies) {
         ArchiveReader in(details, origin);
         if (purpose == Purpose::Create) {
             study = project->study->create(project->settings, project->seed, {});
+            // Work that a study puts off until its first use is done now, beside rank 0 and not after it.
+            ArchiveWriter first;
+            study->saveModel(first);
         } else if (purpose == Purpose::Load) {
             study->loadCheckpoint(in);
         } else if (purpose == Purpose::Step) {

@@ -30,7 +30,8 @@ using Entries = std::map<std::string, Entry>;
 void flatten(const YAML::Node& group, const std::string& prefix, const fs::path& file, Entries& entries) {
     for (const auto& child : group) {
         const std::string name = prefix + lowerCase(child.first.Scalar());
-        if (child.second.IsMap()) {
+        // No setting has so long a name, so it is refused as unknown.
+        if (child.second.IsMap() && name.size() < 100) {
             flatten(child.second, name + ".", file, entries);
         } else if (!entries.try_emplace(name, child.second, lineOf(child.first), child.first.Mark().pos).second) {
             throw InputError(file, lineOf(child.first), "'" + name + "' is given twice; keep one");

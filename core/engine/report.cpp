@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <format>
 
 namespace kestrel {
@@ -18,7 +19,9 @@ std::string formatValue(const Report& value) {
         for (const Report& item : value) {
             items.push_back(formatValue(item));
         }
-        return items.empty() ? "none" : join(items, value.front().is_object() ? "; " : " ");
+        return std::ranges::count(items, "none") == std::ssize(items)
+                   ? "none"
+                   : join(items, value.front().is_object() ? "; " : " ");
     }
     if (value.is_number_float()) {
         return std::isfinite(value.get<double>()) ? std::format("{:.3f}", value.get<double>()) : "none";

@@ -10,6 +10,7 @@
 #include <array>
 #include <format>
 #include <ranges>
+#include <utility>
 
 namespace kestrel {
 
@@ -72,14 +73,21 @@ std::vector<fs::path> listRuns(const fs::path& projectFolder) {
 }
 
 fs::path claimNumberedFolder(const fs::path& parent) {
-    int number = 1;
-    if (std::error_code error; !fs::create_directories(parent, error) && error) {
-        throw InputError(parent, "cannot be created: " + error.message());
+    if (fs::is_symlink(parent) && isProject(parent.parent_path())) {
+        throw InputError(parent, "is a link, and a project writes only inside its own folder; replace it with a "
+                                 "folder, or name the place with --out");
     }
+    int number = 1;
+    const auto create = [](const fs::path& folder) {
+        std::error_code error;
+        const bool made = fs::create_directories(folder, error);
+        return error ? throw InputError(folder, "cannot be created: " + error.message()) : made;
+    };
+    create(parent);
     for (const fs::path& folder : fs::directory_iterator(parent)) {
         number = std::max(number, parseNumber<std::uint16_t>(folder.filename().string()).value_or(0) + 1);
     }
-    while (!fs::create_directory(parent / std::format("{:04}", number))) {
+    while (!create(parent / std::format("{:04}", number))) {
         ++number;
     }
     return parent / std::format("{:04}", number);
@@ -108,22 +116,21 @@ std::vector<MetricRow> RunReader::metrics(std::size_t* position) const {
     std::vector<MetricRow> rows;
     std::size_t narrowest = 2;
     readFrom(position, files_.metrics, metricsFormat, [&](std::int64_t step, std::string_view fields) {
-        std::vector<double> values;
-        for (const std::string_view field : split(fields, "\t\r")) {
-            const auto value = parseNumber<double>(field);
-            if (!value) {
+        // A study's newer metrics come last, and rows from before them have no value there.
+        MetricRow row{step, 0, std::vector(project_.study->metrics.size(), std::numeric_limits<double>::quiet_NaN())};
+        std::size_t width = 0;
+        for (const auto field : std::views::split(fields.substr(0, fields.find('\r')), '\t')) {
+            const auto value = parseNumber<double>(std::string_view(field));
+            if (!value || width > row.values.size()) {
                 return false;
             }
-            values.push_back(*value);
+            (width == 0 ? row.seconds : row.values[width - 1]) = *value;
+            ++width;
         }
-        // A study's newer metrics come last, and rows from before them have no value there.
-        const std::size_t width = project_.study->metrics.size() + 1;
-        if (values.size() > width || values.size() < narrowest) {
+        if (width < std::exchange(narrowest, width)) {
             return false;
         }
-        narrowest = values.size();
-        values.resize(width, std::numeric_limits<double>::quiet_NaN());
-        rows.push_back({step, values.front(), {values.begin() + 1, values.end()}});
+        rows.push_back(std::move(row));
         return true;
     });
     return rows;
@@ -178,9 +185,9 @@ std::optional<Checkpoint> RunReader::checkpoint() const {
                                          : std::nullopt;
 }
 
-void RunReader::checkData() const {
+void RunReader::checkData(const Context& context) const {
     if (project_.settings.has("data")) {
-        kestrel::checkData(project_.settings, files_.data);
+        kestrel::checkData(project_.settings, files_.data, context);
     }
 }
 

@@ -72,7 +72,7 @@ public:
     /// Whether some process is training it now.
     [[nodiscard]] bool beingWritten() const { return isLocked(files_.lock); }
     /// Throws InputError if the files named by `data` differ from those that the run began with.
-    void checkData() const;
+    void checkData(const Context& context = {}) const;
 
 private:
     Project project_;

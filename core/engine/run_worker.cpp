@@ -65,7 +65,13 @@ void RunWorker::start(RunState state) {
     enter(state);
 }
 
+void RunWorker::renewCancel() {
+    const std::scoped_lock lock(mutex);
+    cancel = {};
+}
+
 void RunWorker::pause() {
+    renewCancel();
     if (status.state == RunState::Running) {
         enter(RunState::Paused);
     }
@@ -79,10 +85,7 @@ void RunWorker::stepOnce() {
 }
 
 void RunWorker::stop() {
-    {
-        const std::scoped_lock lock(mutex);
-        cancel = {};
-    }
+    renewCancel();
     if (status.state != RunState::Failed && status.state != RunState::Following) {
         enter(RunState::Idle);
     }
@@ -137,8 +140,11 @@ void RunWorker::serve() {
         try {
             task();
         } catch (const Cancelled&) {
-            // The stop that cancelled it is in the queue.
-            publish([&] { status.state = training_ ? RunState::Paused : RunState::Idle; });
+            // The pause or stop that cancelled it is in the queue.
+            publish([&] {
+                status.state = training_ ? RunState::Paused : RunState::Idle;
+                status.rate = 0;
+            });
         } catch (...) {
             training_.reset();
             publish([&] {
@@ -212,7 +218,7 @@ void RunWorker::load() {
     }
     if (const auto* branch = std::get_if<Branch>(&source_)) {
         branchStep_ = branch->step.value_or(0);
-        source_ = StoredRun{&study_, createBranch(*branch)};
+        source_ = StoredRun{&study_, createBranch(*branch, context())};
     }
     takeUp(follower_.emplace(reader()).poll());
 }
@@ -269,7 +275,7 @@ void RunWorker::open() {
         publish([&] { status.state = RunState::Loading; });
     }
     if (const auto* fresh = std::get_if<NewRun>(&source_)) {
-        source_ = StoredRun{&study_, createRun(fresh->project, *current_, fresh->out)};
+        source_ = StoredRun{&study_, createRun(fresh->project, *current_, fresh->out, context())};
     }
     const RunReader run = reader();
     const Context loading = context();

@@ -25,32 +25,55 @@ void writeState(const fs::path& file, Format format, Project project, const Sett
     writeArchive(file, format, std::move(out).take());
 }
 
-} // namespace
-
-RunFiles claimRun(const fs::path& projectFolder, const fs::path& out) {
-    RunFiles files{out.empty() ? claimNumberedFolder(projectFolder / "runs") : fs::absolute(out).lexically_normal()};
-    createEmptyFolder(files.folder);
-    fs::create_directory(files.models.folder);
-    return files;
+/// What a kill left of a file that was being replaced. A new one may be that of another program, which stores notes.
+void removeLeftovers(const fs::path& folder) {
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ".partial" &&
+            entry.last_write_time(ignored) < fs::file_time_type::clock::now() - std::chrono::seconds(10)) {
+            fs::remove(entry, ignored);
+        }
+    }
 }
 
-fs::path createRun(const Project& project, const Model& first, const fs::path& out) {
-    const std::string data = recordData(project.settings);
-    const RunFiles files = claimRun(project.folder, out);
+} // namespace
+
+fs::path makeRun(const Project& project, const fs::path& owner, const fs::path& out,
+                 const std::function<void(const RunFiles&)>& fill) {
+    const bool existed = fs::exists(out);
+    const RunFiles files{out.empty() ? claimNumberedFolder(owner / "runs") : fs::absolute(out).lexically_normal()};
+    createEmptyFolder(files.folder);
+    try {
+        createEmptyFolder(files.models.folder);
+        fill(files);
+        // Last, since it is what makes the folder a run.
+        writeAtomically(files.settings, formatProject(project));
+    } catch (...) {
+        std::error_code ignored;
+        for (const fs::path& part :
+             existed ? Paths(std::from_range, fs::directory_iterator(files.folder, ignored)) : Paths{files.folder}) {
+            fs::remove_all(part, ignored);
+        }
+        throw;
+    }
+    return files.folder;
+}
+
+fs::path createRun(const Project& project, const Model& first, const fs::path& out, const Context& context) {
+    const std::string data = recordData(project.settings, context);
     std::string columns = "seconds";
     for (const MetricSpec& metric : project.study->metrics) {
         columns += "\t" + metric.name;
     }
-    Journal::create(files.metrics, metricsFormat, columns);
-    Journal::create(files.log, logFormat, "text");
-    writeChanges(files, {});
-    if (project.settings.has("data")) {
-        writeAtomically(files.data, data);
-    }
-    writeState(files.models.file(0), modelFormat, project, first.settings, 0, first.parameters);
-    // Last, since it is what makes the folder a run.
-    writeAtomically(files.settings, formatProject(project));
-    return files.folder;
+    return makeRun(project, project.folder, out, [&](const RunFiles& files) {
+        Journal::create(files.metrics, metricsFormat, columns);
+        Journal::create(files.log, logFormat, "text");
+        writeChanges(files, {});
+        if (project.settings.has("data")) {
+            writeAtomically(files.data, data);
+        }
+        writeState(files.models.file(0), modelFormat, project, first.settings, 0, first.parameters);
+    });
 }
 
 void requireOwnFolder(const fs::path& folder) {
@@ -78,6 +101,8 @@ RunWriter::RunWriter(const RunReader& run)
 }
 
 void RunWriter::rewind(std::int64_t step) {
+    removeLeftovers(run_.files().folder);
+    removeLeftovers(run_.files().models.folder);
     metrics_.rewind(step);
     log_.rewind(step);
     run_.files().models.removePast(step);
@@ -128,7 +153,9 @@ void RunWriter::save(const Checkpoint& checkpoint) {
     writeState(files.checkpoint, checkpointFormat, run_.project(), checkpoint.settings, checkpoint.step,
                checkpoint.state);
     if (checkpoint.step > 0) {
-        fs::create_directory(files.checkpoints.folder);
+        if (!fs::exists(files.checkpoints.folder)) {
+            createEmptyFolder(files.checkpoints.folder);
+        }
         fs::remove(files.checkpoints.file(checkpoint.step));
         // On a disk without hard links, a branch is worked out from the run's start.
         std::error_code unlinked;

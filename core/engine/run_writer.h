@@ -7,11 +7,14 @@ namespace kestrel {
 /// A run's models are thinned to fit this, and its earlier checkpoints likewise.
 constexpr std::uintmax_t historyBytes = 512'000'000;
 
-/// Makes the folder for a new run: `out`, which must be new or empty, or else the next number in the project's `runs/`.
-RunFiles claimRun(const std::filesystem::path& projectFolder, const std::filesystem::path& out);
+/// Makes a run of `project` in `out`, which must be new or empty, or else under the next number in the `runs/` of
+/// `owner`. `fill` stores all but its settings. If anything throws, nothing is left.
+std::filesystem::path makeRun(const Project& project, const std::filesystem::path& owner,
+                              const std::filesystem::path& out, const std::function<void(const RunFiles&)>& fill);
 
-/// Claims a folder for a new run of `project`, and stores its resolved settings and first model there.
-std::filesystem::path createRun(const Project& project, const Model& first, const std::filesystem::path& out = {});
+/// Makes a run that has taken no step, with its first model.
+std::filesystem::path createRun(const Project& project, const Model& first, const std::filesystem::path& out = {},
+                                const Context& context = {});
 
 /// Throws InputError if `folder` is a link, by which someone else's run could direct a write elsewhere.
 void requireOwnFolder(const std::filesystem::path& folder);

@@ -7,8 +7,9 @@ namespace kestrel {
 namespace {
 
 template <class T>
-std::vector<T> allBut(const std::vector<T>& items, std::size_t skip) {
-    return {items.begin() + static_cast<std::ptrdiff_t>(std::min(skip, items.size())), items.end()};
+std::vector<T> partOf(const std::vector<T>& items, std::size_t skip, std::size_t most) {
+    const auto rest = std::span(items).subspan(std::min(skip, items.size()));
+    return {std::from_range, rest.first(std::min(most, rest.size()))};
 }
 
 } // namespace
@@ -26,6 +27,10 @@ void Runner::train() {
 }
 
 void Runner::pause() {
+    if (const std::scoped_lock lock(worker_->mutex);
+        worker_->status.state == RunState::Running && worker_->commands.empty()) {
+        worker_->cancel.request_stop();
+    }
     worker_->post([&worker = *worker_] { worker.pause(); });
 }
 
@@ -77,14 +82,19 @@ std::shared_ptr<const Model> Runner::model() const {
     return worker_->model;
 }
 
-std::vector<MetricRow> Runner::metrics(std::size_t skip) const {
+std::vector<MetricRow> Runner::metrics(std::size_t skip, std::size_t most) const {
     const std::scoped_lock lock(worker_->mutex);
-    return allBut(worker_->metrics, skip);
+    return partOf(worker_->metrics, skip, most);
 }
 
-std::vector<LogEntry> Runner::log(std::size_t skip) const {
+std::vector<LogEntry> Runner::log(std::size_t skip, std::size_t most) const {
     const std::scoped_lock lock(worker_->mutex);
-    return allBut(worker_->log, skip);
+    return partOf(worker_->log, skip, most);
+}
+
+std::size_t Runner::logLength() const {
+    const std::scoped_lock lock(worker_->mutex);
+    return worker_->log.size();
 }
 
 std::vector<SettingChange> Runner::changes() const {

@@ -69,6 +69,7 @@ public:
     ~Runner();
 
     void train();
+    /// Cancels the step under way if that is long.
     void pause();
     /// Takes one step, then pauses.
     void step();
@@ -91,9 +92,10 @@ public:
     /// The newest of each; null until loaded. The model's settings are those now in force.
     [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
     [[nodiscard]] std::shared_ptr<const Model> model() const;
-    /// All but the first `skip`.
-    [[nodiscard]] std::vector<MetricRow> metrics(std::size_t skip = 0) const;
-    [[nodiscard]] std::vector<LogEntry> log(std::size_t skip = 0) const;
+    /// At most `most`, after the first `skip`.
+    [[nodiscard]] std::vector<MetricRow> metrics(std::size_t skip = 0, std::size_t most = SIZE_MAX) const;
+    [[nodiscard]] std::vector<LogEntry> log(std::size_t skip = 0, std::size_t most = SIZE_MAX) const;
+    [[nodiscard]] std::size_t logLength() const;
     /// As RunReader::changes.
     [[nodiscard]] std::vector<SettingChange> changes() const;
 

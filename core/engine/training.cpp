@@ -31,7 +31,7 @@ Model modelOf(const Study& study, const Settings& settings, std::uint64_t seed, 
 Training::Training(const RunReader& run, std::unique_ptr<Study> study, const Context& context)
     : project_(run.project()), writer_(run), study_(std::move(study)), changes_(run.changes()) {
     if (!study_) {
-        run.checkData();
+        run.checkData(context);
         study_ = project_.study->create(project_.settings, project_.seed, context);
     }
     if (const auto stored = run.checkpoint()) {

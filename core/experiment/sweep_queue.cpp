@@ -56,12 +56,9 @@ void checkSharedData(const Sweep& sweep, std::size_t run) {
     const fs::path record = outcomeFile(sweep, run).replace_filename(std::format("data-{:08x}.txt", named));
     if (fs::exists(record)) {
         checkData(settings, record);
-        return;
+    } else {
+        writeAtomically(record, recordData(settings));
     }
-    // By way of a name of its own, since other runs may be doing the same.
-    const fs::path own = outcomeFile(sweep, run).replace_extension("data");
-    writeAtomically(own, recordData(settings));
-    fs::rename(own, record);
 }
 
 std::vector<Result> trainAndEvaluate(const Sweep& sweep, std::size_t run, const std::function<bool()>& interrupted) {

@@ -8,6 +8,7 @@
 
 #include <format>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 namespace kestrel {
@@ -22,13 +23,18 @@ struct flock exclusiveLock() {
     return whole;
 }
 
+std::system_error unwritable(const fs::path& file, std::error_code cause) {
+    return {cause, file.string() + ": cannot be written"};
+}
+
 } // namespace
 
 std::string readFile(const fs::path& file, std::uintmax_t limit, std::uintmax_t start) {
     std::error_code error;
     const auto size = fs::file_size(file, error);
     if (error) {
-        throw InputError(file, "cannot be read: " + error.message());
+        throw InputError(file, error == std::errc::not_supported ? "is a pipe or a device; save its contents as a file"
+                                                                 : "cannot be read: " + error.message());
     }
     if (size > limit) {
         throw InputError(file,
@@ -54,16 +60,18 @@ std::string readText(const fs::path& file, std::uintmax_t limit) {
 }
 
 void writeAtomically(const fs::path& file, std::string_view bytes) {
-    const fs::path partial = file.string() + ".partial";
+    // A name of its own, since another program may be replacing the same file.
+    std::random_device random;
+    const fs::path partial = file.parent_path() / std::format(".{:08x}{:08x}.partial", random(), random());
     try {
-        FileHandle handle(partial, O_WRONLY | O_CREAT | O_TRUNC);
+        FileHandle handle(partial, O_WRONLY | O_CREAT | O_EXCL);
         handle.write(bytes);
         handle.flushToDisk();
         fs::rename(partial, file);
-    } catch (...) {
+    } catch (const std::system_error& error) {
         std::error_code ignored;
         fs::remove(partial, ignored);
-        throw;
+        throw unwritable(file, error.code());
     }
 }
 
@@ -93,9 +101,10 @@ bool isLocked(const fs::path& file) {
     return locked;
 }
 
-// Links are not followed, so that someone else's run cannot direct a write outside its folder.
+// Links are not followed, so that someone else's run cannot direct a write outside its folder, and a pipe
+// is not waited for.
 FileHandle::FileHandle(fs::path file, int flags)
-    : file_(std::move(file)), descriptor_(::open(file_.c_str(), flags | O_CLOEXEC | O_NOFOLLOW, 0666)) {
+    : file_(std::move(file)), descriptor_(::open(file_.c_str(), flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666)) {
     if (descriptor_ < 0) {
         fail();
     }
@@ -132,7 +141,7 @@ bool FileHandle::tryLock() {
 }
 
 void FileHandle::fail() const {
-    throw std::system_error(errno, std::generic_category(), file_.string() + ": cannot be written");
+    throw unwritable(file_, {errno, std::generic_category()});
 }
 
 } // namespace kestrel

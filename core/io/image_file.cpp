@@ -6,9 +6,7 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 
-#include <bit>
 #include <cstdlib>
-#include <cstring>
 
 namespace kestrel {
 
@@ -17,37 +15,50 @@ namespace {
 /// Set before any thread starts, since the environment is not safe to change later.
 [[maybe_unused]] const int exrEnabled = setenv("OPENCV_IO_ENABLE_OPENEXR", "1", 1);
 
-/// OpenCV tells no size before it decodes, and a small PNG can hold a vast picture. 0 for other formats.
-std::uint64_t pixelsOfPng(std::string_view bytes) {
-    std::array<std::uint32_t, 2> sides{};
-    if (bytes.starts_with("\x89PNG") && bytes.size() > 24) {
-        bytes.copy(reinterpret_cast<char*>(sides.data()), sizeof sides, 16);
+constexpr std::int64_t mostPixels = 40'000'000;
+
+thread_local bool decoding = false;
+
+/// OpenCV tells no size before it decodes, and a small file can claim a vast picture. It asks for the memory first,
+/// which is where that is refused.
+class Allocator : public cv::MatAllocator {
+public:
+    cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, std::size_t* step, cv::AccessFlag flags,
+                           cv::UMatUsageFlags usage) const override {
+        if (decoding && dims == 2 && std::int64_t{sizes[0]} * sizes[1] > mostPixels) {
+            throw std::length_error("is past the limit of 40 million pixels");
+        }
+        return standard_->allocate(dims, sizes, type, data, step, flags, usage);
     }
-    return std::uint64_t{std::byteswap(sides[0])} * std::byteswap(sides[1]);
-}
+    bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
+        return standard_->allocate(data, flags, usage);
+    }
+    void deallocate(cv::UMatData* data) const override { standard_->deallocate(data); }
+
+private:
+    const cv::MatAllocator* standard_ = cv::Mat::getStdAllocator();
+};
+
+/// Likewise before any thread. It outlives every matrix.
+[[maybe_unused]] const bool limited = (cv::Mat::setDefaultAllocator(new Allocator), true);
 
 } // namespace
 
 cv::Mat readImage(const std::filesystem::path& file, int flags) {
     [[maybe_unused]] static const auto quiet = cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-    const auto checkSize = [&](std::uint64_t pixels) {
-        if (pixels > 40'000'000) {
-            throw InputError(file, "is past the limit of 40 million pixels");
-        }
-    };
     std::string bytes = readFile(file, 256 * mebibyte);
-    checkSize(pixelsOfPng(bytes));
+    std::string cause = "is not a whole image in a common format, such as PNG, JPEG or TIFF";
     cv::Mat image;
+    decoding = true;
     try {
         image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), flags);
-    } catch (const cv::Exception&) {
+    } catch (const std::length_error& error) {
+        cause = error.what();
+    } catch (const std::exception&) {
         image.release();
     }
-    if (image.empty()) {
-        throw InputError(file, "is not a whole image in a common format, such as PNG, JPEG or TIFF");
-    }
-    checkSize(image.total());
-    return image;
+    decoding = false;
+    return image.empty() ? throw InputError(file, cause) : image;
 }
 
 } // namespace kestrel

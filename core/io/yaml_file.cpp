@@ -10,16 +10,30 @@ namespace kestrel {
 
 namespace {
 
-void check(const YAML::Node& node, const std::filesystem::path& file, int depth, int& values) {
-    if (depth > 32 || ++values > 100'000) {
-        throw InputError(file, lineOf(node), "is past the limit of 32 levels of nesting and 100,000 values");
+/// With every alias expanded.
+struct Bulk {
+    int values = 0;
+    std::size_t bytes = 0;
+};
+
+void check(const YAML::Node& node, const std::filesystem::path& file, int depth, Bulk& bulk) {
+    bulk.bytes += node.Scalar().size();
+    if (depth > 32 || ++bulk.values > 100'000 || bulk.bytes > 4 * mebibyte) {
+        throw InputError(file, lineOf(node),
+                         "is past the limit of 32 levels of nesting, 100,000 values and 4 MiB with aliases expanded");
     }
     std::set<std::string> keys;
     for (const auto& child : node) {
-        if (node.IsMap() && !keys.insert(child.first.Scalar()).second) {
-            throw InputError(file, lineOf(child.first), "'" + child.first.Scalar() + "' is given twice; keep one");
+        if (node.IsMap()) {
+            const std::string& key = child.first.Scalar();
+            if (key.size() > 200) {
+                throw InputError(file, lineOf(child.first), "has a name past the limit of 200 characters");
+            }
+            if (!keys.insert(key).second) {
+                throw InputError(file, lineOf(child.first), "'" + key + "' is given twice; keep one");
+            }
         }
-        check(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), file, depth + 1, values);
+        check(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), file, depth + 1, bulk);
     }
 }
 
@@ -37,8 +51,8 @@ YAML::Node parseYaml(const std::string& text, const std::filesystem::path& file)
             }
         }
         const YAML::Node root = documents.empty() ? YAML::Node() : documents.front();
-        int values = 0;
-        check(root, file, 0, values);
+        Bulk bulk;
+        check(root, file, 0, bulk);
         return root;
     } catch (const YAML::Exception& error) {
         throw InputError(file, static_cast<std::size_t>(error.mark.line) + 1,

@@ -111,6 +111,10 @@ private slots:
         Runner runner(Runner::NewRun{walk(scratch, "trouble=hang")});
         runner.train();
         QTRY_COMPARE(runner.status().step, 5);
+        runner.pause();
+        QCOMPARE(settled(runner).state, RunState::Paused);
+        runner.train();
+        QTRY_COMPARE(runner.status().state, RunState::Running);
         runner.stop();
         QCOMPARE(settled(runner).state, RunState::Idle);
         runner.change("trouble", std::string("none"));

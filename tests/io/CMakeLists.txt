@@ -1,1 +1,1 @@
-kestrel_tests(kestrel_io)
+kestrel_tests(kestrel_io opencv_imgcodecs)

@@ -1,8 +1,13 @@
 #include "core/io/archive.h"
 #include "core/io/file.h"
+#include "core/io/image_file.h"
 #include "core/io/number_table.h"
 #include "core/io/yaml_file.h"
 #include "tests/support/support.h"
+
+#include <opencv2/imgcodecs.hpp>
+
+#include <future>
 
 using namespace kestrel;
 using test::refusal;
@@ -19,12 +24,32 @@ private slots:
         QCOMPARE(std::distance(std::filesystem::directory_iterator(scratch / ""), {}), 1);
     }
 
-    void keepsTheOldFileWhenWritingFails() {
+    void writersOfOneFileDoNotMix() {
         const test::Scratch scratch;
-        writeAtomically(scratch / "file", "old");
-        std::filesystem::create_directories(scratch / "file.partial/in the way");
-        QVERIFY_THROWS_EXCEPTION(std::system_error, writeAtomically(scratch / "file", "new"));
-        QCOMPARE(readFile(scratch / "file", 10), "old");
+        const auto write = [&](char letter) {
+            for (int i = 0; i < 20; ++i) {
+                writeAtomically(scratch / "file", std::string(100'000, letter));
+            }
+        };
+        auto other = std::async(std::launch::async, write, 'a');
+        write('b');
+        other.get();
+        const std::string text = readFile(scratch / "file", mebibyte);
+        QCOMPARE(std::ranges::count(text, text.front()), 100'000);
+    }
+
+    void refusesImagesThatClaimMoreThanTheyHold() {
+        const test::Scratch scratch;
+        writeAtomically(scratch / "vast.ppm", "P6\n30000 30000\n255\n123");
+        VERIFY_CONTAINS(refusal([&] { readImage(scratch / "vast.ppm", cv::IMREAD_COLOR); }), "40 million pixels");
+        cv::Mat3b noise(64, 64);
+        cv::randu(noise, 0, 255);
+        for (const char* extension : {".jpg", ".png", ".tiff"}) {
+            std::vector<unsigned char> bytes;
+            cv::imencode(extension, noise, bytes);
+            writeAtomically(scratch / "cut", std::string(bytes.begin(), bytes.end() - std::ssize(bytes) / 3));
+            VERIFY_CONTAINS(refusal([&] { readImage(scratch / "cut", cv::IMREAD_COLOR); }), "not a whole image");
+        }
     }
 
     void namesFilesThatCannotBeRead() {
@@ -73,6 +98,10 @@ private slots:
                         .toStdString();
         }
         VERIFY_CONTAINS(refusal([&] { parseYaml(text, "file"); }), "past the limit");
+        text = "long: &long " + std::string(100'000, 'x') + "\nmany: [" +
+               QString("*long, ").repeated(50).toStdString() + "]";
+        VERIFY_CONTAINS(refusal([&] { parseYaml(text, "file"); }), "past the limit");
+        VERIFY_CONTAINS(refusal([] { parseYaml("a: &a [*a]", "file"); }), "past the limit");
         VERIFY_CONTAINS(refusal([] { parseYaml("a: 1\nb: 2\na: 3\n", "file"); }), "line 3: 'a' is given twice");
     }
 

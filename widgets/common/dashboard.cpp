@@ -193,7 +193,6 @@ void Dashboard::showEvent(QShowEvent* /*event*/) {
 
 void Dashboard::restart() {
     rows_ = 0;
-    waiting_.clear();
     seconds_ = 0;
     for (Trace& trace : traces_) {
         for (const std::optional<int> curve : {trace.raw, trace.smoothed}) {
@@ -207,13 +206,11 @@ void Dashboard::restart() {
     }
 }
 
-void Dashboard::addRows() {
-    if (waiting_.empty()) {
-        waiting_.append_range(std::views::as_rvalue(session_.runner().metrics(rows_)));
-        rows_ += waiting_.size();
-    }
-    for (int taken = 0; taken < 50'000 && !waiting_.empty(); ++taken, waiting_.pop_front()) {
-        const MetricRow& row = waiting_.front();
+bool Dashboard::addRows() {
+    constexpr std::size_t most = 50'000;
+    const std::vector<MetricRow> rows = session_.runner().metrics(rows_, most);
+    rows_ += rows.size();
+    for (const MetricRow& row : rows) {
         const double seconds = row.seconds - std::exchange(seconds_, row.seconds);
         for (Trace& trace : traces_) {
             const auto shown = [&](double value) { return trace.inverted ? 1 / value : trace.factor * value; };
@@ -229,9 +226,7 @@ void Dashboard::addRows() {
             }
         }
     }
-    if (!waiting_.empty()) {
-        pacer_.start(0);
-    }
+    return rows.size() == most;
 }
 
 void Dashboard::showFigure(const Trace& trace) {
@@ -258,14 +253,17 @@ void Dashboard::refresh() {
     if (std::exchange(history_, status.history) != status.history) {
         restart();
     }
-    addRows();
+    const bool more = addRows();
+    if (more) {
+        pacer_.start(0);
+    }
     for (const Trace& trace : traces_) {
         showFigure(trace);
         trace.plot->setLeastRange(static_cast<double>(status.budget), trace.factor > 1 ? trace.factor : 0);
         trace.plot->redraw();
         // What a finished run never measured, such as the position in a log without one, needs no room.
         const bool wanted =
-            status.state != RunState::Finished || !waiting_.empty() ||
+            status.state != RunState::Finished || more ||
             std::ranges::any_of(traces_, [&](const Trace& other) { return other.plot == trace.plot && other.latest; });
         trace.plot->setVisible(wanted);
         trace.figure->setVisible(wanted && trace.smoothed);

@@ -6,7 +6,6 @@
 #include <QTimer>
 #include <QWidget>
 
-#include <deque>
 #include <optional>
 
 class QLabel;
@@ -59,8 +58,8 @@ private:
     void addCurves(Trace& trace, const MetricSpec& metric, bool alone);
     void showOverlays();
     void refresh();
-    /// Takes up rows of the run, but not so many that the window would stall.
-    void addRows();
+    /// Takes up rows of the run, but not so many that the window would stall. True if there may be more.
+    bool addRows();
     void showFigure(const Trace& trace);
     void restart();
 
@@ -74,9 +73,8 @@ private:
     QStringList compared_;
     std::vector<Trace> traces_;
     QTimer pacer_;
-    /// How many have been fetched, and those that are not yet in the curves.
+    /// How many are in the curves.
     std::size_t rows_ = 0;
-    std::deque<MetricRow> waiting_;
     double seconds_ = 0;
     int history_ = 0;
 };

@@ -5,7 +5,6 @@
 
 #include <QScrollBar>
 
-#include <ranges>
 #include <utility>
 
 namespace kestrel {
@@ -31,11 +30,15 @@ void LogPanel::refresh() {
         clear();
         entries_ = 0;
     }
-    const auto entries = session_.runner().log(entries_);
-    entries_ += entries.size();
-    for (const LogEntry& entry :
-         entries | std::views::drop(std::max<std::ptrdiff_t>(0, std::ssize(entries) - maximumBlockCount()))) {
-        appendPlainText(QString("%1   %2").arg(entry.step).arg(qs(entry.text)));
+    const std::size_t length = session_.runner().logLength();
+    const std::size_t first = std::max(entries_, length - std::min<std::size_t>(length, maximumBlockCount()));
+    QStringList lines;
+    for (const LogEntry& entry : session_.runner().log(first, length - std::min(first, length))) {
+        lines << QString("%1   %2").arg(entry.step).arg(qs(entry.text));
+    }
+    entries_ = length;
+    if (!lines.empty()) {
+        appendPlainText(lines.join('\n'));
     }
 }
 

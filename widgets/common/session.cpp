@@ -97,8 +97,8 @@ void Session::openRun(const std::filesystem::path& run) {
 void Session::branch(std::int64_t step, const std::map<std::string, SettingValue>& settings) {
     // The run in view stays there if its data no longer allows a branch.
     rewinding_.start(
-        [branch = Branch{project_.study, status_.folder, step, settings}](const std::stop_token&) {
-            RunReader(branch.parent, std::array{branch.study}).checkData();
+        [branch = Branch{project_.study, status_.folder, step, settings}](const std::stop_token& stop) {
+            RunReader(branch.parent, std::array{branch.study}).checkData({stop});
             return branch;
         },
         [this](const Branch& branch) {
