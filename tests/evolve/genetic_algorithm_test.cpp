@@ -1,3 +1,4 @@
+#include "core/evolve/fitness.h"
 #include "core/evolve/genetic_algorithm.h"
 
 #include <QTest>
@@ -40,6 +41,17 @@ class GeneticAlgorithmTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void ranksFitnessAndRefusesWhatDiverged() {
+        const std::vector<double> fitness{1, 3, 3, 1};
+        QCOMPARE(rankingOf(fitness), (std::vector<std::size_t>{1, 2, 0, 3}));
+        QCOMPARE(spreadOf(fitness).mean, 2);
+        QCOMPARE(spreadOf(fitness).deviation, 1);
+        QVERIFY_THROWS_NO_EXCEPTION(requireFinite(fitness, "Fitness"));
+        for (const double bad : {std::nan(""), -HUGE_VAL}) {
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error, requireFinite(std::array{1.0, bad}, "Fitness"));
+        }
+    }
+
     void findsAHiddenGenome_data() {
         QTest::addColumn<Selection>("selection");
         QTest::newRow("proportionate") << Selection::Proportionate;
