@@ -259,6 +259,10 @@ void ArenaPanel::refresh() {
                                 ? "\nThis is the run's arena. Editing it replaces the project's, which differs."
                                 : "";
     help_->setText((selected.isEmpty() ? view_->tool().hint() : selected) + caution);
+    if (!document_.unsaved().isEmpty()) {
+        help_->setForegroundRole(QPalette::WindowText);
+        help_->setText("NOT SAVED yet, and kept while this project is open. " + document_.unsaved());
+    }
     delete_->setEnabled(document_.selection() && document_.selection()->kind != Part::Kind::Robot);
     if (document_.drafting()) {
         return;

@@ -86,7 +86,7 @@ void ArenaView::paintEvent(QPaintEvent* /*event*/) {
     scene.drawSelection();
     painter.setPen(palette().text().color());
     painter.drawText(rect().adjusted(170, 0, -10, -5), Qt::AlignRight | Qt::AlignBottom | Qt::TextWordWrap,
-                     drive_.caption());
+                     (drive_.resting() ? "Resting until the mouse moves\n" : "") + drive_.caption());
 }
 
 void ArenaView::resizeEvent(QResizeEvent* /*event*/) {

@@ -63,6 +63,12 @@ private:
 Document::Document(Session& session) : session_(session), settings_(session.project().settings), seen_(settings_) {
     connect(&session, &Session::runReplaced, this, [this] { awaitingRun_ = true; });
     connect(&session, &Session::changed, this, &Document::followSession);
+    retry_.setInterval(1000);
+    connect(&retry_, &QTimer::timeout, this, [this] {
+        if (!drafting()) {
+            store({});
+        }
+    });
 
     // Weights set by hand would hide what evolves, so a new run or a further generation drops them.
     const auto dropWeights = [this] {
@@ -248,7 +254,7 @@ void Document::perform(const QString& text, const Settings& wanted, std::span<co
     std::vector<Value> before;
     std::vector<Value> after;
     for (const std::string_view name : names) {
-        before.emplace_back(std::string(name), settings_.value(name), projectSettings().value(name));
+        before.emplace_back(std::string(name), settings_.value(name), inProject(name));
         after.emplace_back(std::string(name), wanted.value(name), wanted.value(name));
     }
     history_.push(new Command(*this, text, std::move(before), std::move(after), mergeKey));
@@ -258,11 +264,33 @@ const Settings& Document::projectSettings() const {
     return session_.hasProject() ? session_.project().settings : settings_;
 }
 
+const SettingValue& Document::inProject(std::string_view name) const {
+    const auto waiting = std::ranges::find(waiting_, name, &Value::name);
+    return waiting != waiting_.end() ? waiting->inProject : projectSettings().value(name);
+}
+
 bool Document::differsFromProject() const {
     return valuesIn(settings_, arenaSettings) != valuesIn(projectSettings(), arenaSettings);
 }
 
+void Document::save(const Value& value) {
+    const auto& [name, ofRun, ofProject] = value;
+    session_.change(name, ofProject);
+    if (ofRun != ofProject) {
+        session_.runner().change(name, ofRun);
+    }
+    if (session_.hasProject()) {
+        seen_.set(name, ofProject);
+    }
+}
+
 bool Document::store(std::vector<Value> values) {
+    const bool waited = !waiting_.empty();
+    for (Value& earlier : std::exchange(waiting_, {})) {
+        if (!std::ranges::contains(values, earlier.name, &Value::name)) {
+            values.push_back(std::move(earlier));
+        }
+    }
     std::erase_if(values, [&](const Value& one) {
         return one.inRun == settings_.value(one.name) && one.inProject == projectSettings().value(one.name);
     });
@@ -280,18 +308,23 @@ bool Document::store(std::vector<Value> values) {
     QString failure;
     try {
         const QScopedValueRollback guard(storing_, true);
-        for (const auto& [name, inRun, inProject] : values) {
-            session_.change(name, inProject);
-            if (inRun != inProject) {
-                session_.runner().change(name, inRun);
+        for (const Value& value : values) {
+            try {
+                save(value);
+            } catch (const std::system_error& error) {
+                unsaved_ = qs(error.what());
+                waiting_.push_back(value);
             }
-            settings_.set(name, inRun);
-            if (session_.hasProject()) {
-                seen_.set(name, inProject);
-            }
+            settings_.set(value.name, value.inRun);
         }
     } catch (const std::exception& error) {
         failure = qs(error.what());
+    }
+    if (waiting_.empty()) {
+        unsaved_.clear();
+        retry_.stop();
+    } else {
+        retry_.start();
     }
     if (interrupt) {
         session_.runner().train();
@@ -299,7 +332,7 @@ bool Document::store(std::vector<Value> values) {
     read();
     if (!failure.isEmpty()) {
         emit session_.failed(failure);
-    } else if (saved_ != before) {
+    } else if (waiting_.empty() && (saved_ != before || waited)) {
         extendFinishedRun();
     }
     return failure.isEmpty();

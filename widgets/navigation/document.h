@@ -4,6 +4,7 @@
 #include "core/navigation/khepera/khepera.h"
 #include "core/navigation/study.h"
 
+#include <QTimer>
 #include <QUndoStack>
 
 namespace kestrel {
@@ -52,6 +53,8 @@ public:
     [[nodiscard]] const Arena& saved() const { return saved_; }
     /// Whether the project has another arena than this run, which an edit would replace.
     [[nodiscard]] bool differsFromProject() const;
+    /// Why some edits are not in the project yet; empty if all are. They are tried again until the disk takes them.
+    [[nodiscard]] const QString& unsaved() const { return unsaved_; }
     /// With the edit in hand.
     [[nodiscard]] const Arena& arena() const { return draft_ ? *draft_ : saved_; }
     [[nodiscard]] bool drafting() const { return draft_.has_value(); }
@@ -96,7 +99,10 @@ private:
     void perform(const QString& text, const Settings& wanted, std::span<const std::string_view> names, int mergeKey);
     bool performOnArena(const QString& text, const Settings& wanted);
     [[nodiscard]] const Settings& projectSettings() const;
+    /// With the edits that wait.
+    [[nodiscard]] const SettingValue& inProject(std::string_view name) const;
     bool store(std::vector<Value> values);
+    void save(const Value& value);
     void extendFinishedRun();
     void read();
     void announce();
@@ -109,6 +115,10 @@ private:
     /// Until the user edits something, `settings_` follows the changes that the run has on record.
     bool edited_ = false;
     bool storing_ = false;
+    /// What the disk has refused so far.
+    std::vector<Value> waiting_;
+    QString unsaved_;
+    QTimer retry_;
     QUndoStack history_;
 
     Arena saved_;

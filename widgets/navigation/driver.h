@@ -3,6 +3,8 @@
 #include "core/navigation/gantry/controller.h"
 #include "widgets/navigation/document.h"
 
+#include <utility>
+
 namespace kestrel::navigation {
 
 /// A controller of either robot, as it is drawn.
@@ -87,12 +89,24 @@ public:
     [[nodiscard]] virtual Pose pose() const = 0;
     [[nodiscard]] virtual Frame frame() const = 0;
     [[nodiscard]] virtual Network network() const = 0;
+
+protected:
+    /// Sets `known`, and tells whether that changed it.
+    template <class Value>
+    static bool renew(Value& known, const Value& now) {
+        return std::exchange(known, now) != now;
+    }
+
+    static QString number(double value, int decimals, const QString& unit = {}) {
+        return QString::number(value, 'f', decimals) + unit;
+    }
 };
 
 /// The robot whose Generation this is.
 RobotKind robotIn(const Snapshot& generation);
 
-/// It needs a `follow` before anything else.
-std::unique_ptr<Driver> makeDriver(RobotKind robot);
+/// Each needs a `follow` before anything else.
+std::unique_ptr<Driver> makeKheperaDriver();
+std::unique_ptr<Driver> makeGantryDriver();
 
 } // namespace kestrel::navigation

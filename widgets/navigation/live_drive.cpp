@@ -3,6 +3,7 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/common/session.h"
 
+#include <QApplication>
 #include <QEvent>
 #include <QWidget>
 
@@ -25,7 +26,11 @@ bool holds(const Bounds& bounds, Point point) {
 
 } // namespace
 
-LiveDrive::LiveDrive(Document& document) : document_(document) {
+LiveDrive::LiveDrive(Document& document, std::chrono::milliseconds patience) : document_(document) {
+    awake_.setSingleShot(true);
+    awake_.setInterval(patience);
+    connect(&awake_, &QTimer::timeout, this, &LiveDrive::follow);
+    QApplication::instance()->installEventFilter(this);
     connect(&timer_, &QTimer::timeout, this, &LiveDrive::tick);
     connect(&document, &Document::changed, this, &LiveDrive::follow);
     connect(&document.session(), &Session::changed, this, &LiveDrive::follow);
@@ -33,11 +38,13 @@ LiveDrive::LiveDrive(Document& document) : document_(document) {
 }
 
 void LiveDrive::showIn(QWidget* viewer) {
-    viewer->installEventFilter(this);
+    viewers_.insert(viewer);
 }
 
 bool LiveDrive::eventFilter(QObject* viewer, QEvent* event) {
-    if (event->type() == QEvent::Show) {
+    if (event->isInputEvent()) {
+        wake();
+    } else if (event->type() == QEvent::Show && viewers_.contains(viewer)) {
         inView_.insert(viewer);
         follow();
     } else if (event->type() == QEvent::Hide && inView_.remove(viewer) && inView_.empty()) {
@@ -81,11 +88,13 @@ std::int64_t LiveDrive::generation() const {
 
 void LiveDrive::setOptions(const DriveOptions& options) {
     options_ = options;
+    awake_.start();
     follow();
 }
 
 void LiveDrive::setSpeed(double speed) {
     speed_ = speed;
+    awake_.start();
     before_.reset();
     follow();
 }
@@ -111,7 +120,7 @@ void LiveDrive::follow() {
     if (drivable) {
         if (!driver_) {
             robot_ = document_.robot();
-            driver_ = makeDriver(robot_);
+            driver_ = robot_ == RobotKind::Gantry ? makeGantryDriver() : makeKheperaDriver();
             frame_.reset();
         }
         driver_->follow(document_, generation, options_);
@@ -124,15 +133,28 @@ void LiveDrive::follow() {
             driver_->restart();
         }
     }
+    if (const RunState state = document_.session().status().state;
+        state == RunState::Running || state == RunState::Following) {
+        awake_.start();
+    }
+    pace();
+    takeFrame();
+}
+
+void LiveDrive::wake() {
+    awake_.start();
+    pace();
+}
+
+void LiveDrive::pace() {
     // Drawing takes time from training, so at full speed there is one frame a step.
     const int interval = document_.session().atFullSpeed() ? 100 : 25;
-    if (!driver_ || speed_ == 0) {
+    if (!driver_ || speed_ == 0 || inView_.empty() || !awake_.isActive()) {
         timer_.stop();
     } else if (!timer_.isActive() || timer_.interval() != interval) {
         timer_.start(interval);
         clock_.start();
     }
-    takeFrame();
 }
 
 void LiveDrive::tick() {

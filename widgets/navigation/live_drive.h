@@ -11,12 +11,12 @@
 namespace kestrel::navigation {
 
 /// The champion of the moment in view, driving in real time in the arena as it is being edited. It rests while no panel
-/// shows it.
+/// shows it, and when neither the user nor training has done anything for a while.
 class LiveDrive : public QObject {
     Q_OBJECT
 
 public:
-    explicit LiveDrive(Document& document);
+    explicit LiveDrive(Document& document, std::chrono::milliseconds patience = std::chrono::seconds(20));
 
     [[nodiscard]] Document& document() const { return document_; }
     /// It drives while any such widget is in view.
@@ -40,6 +40,8 @@ public:
     /// As a multiple of real time; 0 holds the robots still.
     void setSpeed(double speed);
     void restart();
+    /// Whether it would drive on if the user moved the mouse.
+    [[nodiscard]] bool resting() const { return driver_ && speed_ > 0 && !awake_.isActive(); }
 
 signals:
     /// There is another frame.
@@ -52,11 +54,14 @@ protected:
 
 private:
     void follow();
+    void wake();
+    void pace();
     void tick();
     void extendTrail(Point point);
     void takeFrame();
 
     Document& document_;
+    QSet<QObject*> viewers_;
     QSet<QObject*> inView_;
     DriveOptions options_;
     double speed_ = 1;
@@ -73,6 +78,8 @@ private:
     /// How far time has got from `before_` to `frame_`, from 0 to 1.
     double phase_ = 0;
     QTimer timer_;
+    /// Runs from the last sign of life.
+    QTimer awake_;
     QElapsedTimer clock_;
 };
 

@@ -3,11 +3,13 @@
 #include "widgets/common/figure_export.h"
 #include "widgets/common/theme.h"
 
+#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QPainterPath>
 
 #include <algorithm>
+#include <format>
 #include <ranges>
 #include <utility>
 
@@ -195,6 +197,41 @@ void NetworkView::paintEvent(QPaintEvent* /*event*/) {
         drawWiring(still);
     }
     painter.drawPixmap(0, 0, wiring_);
+    drawActivations(painter);
+}
+
+void NetworkView::exportTo(const QString& file) const {
+    std::string csv = "from,to,weight\n";
+    for (const auto& [from, to, weight] : network_.links) {
+        csv +=
+            std::format("{},{},{:.7g}\n", csvText(network_.nodes[from].name), csvText(network_.nodes[to].name), weight);
+    }
+    for (const Network::Node& node : network_.nodes) {
+        csv += node.bias ? std::format("Bias,{},{:.7g}\n", csvText(node.name), *node.bias) : "";
+    }
+    exportFigure(file, csv, size(), [this](QPaintDevice& device) {
+        QPainter painter(&device);
+        QFont sized = font();
+        sized.setPixelSize(fontInfo().pixelSize());
+        painter.setFont(sized);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.fillRect(rect(), palette().base());
+        drawWiring(painter);
+        if (drive_.frame()) {
+            drawActivations(painter);
+        }
+    });
+}
+
+void NetworkView::contextMenuEvent(QContextMenuEvent* event) {
+    if (drive_.frame()) {
+        QMenu menu;
+        addFigureExports(menu, this, [this](const QString& file) { exportTo(file); });
+        menu.exec(event->globalPos());
+    }
+}
+
+void NetworkView::drawActivations(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing);
     for (const auto& [node, activation] :
          drive_.frame()->activations | std::views::take(network_.nodes.size()) | std::views::enumerate) {

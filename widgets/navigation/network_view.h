@@ -18,11 +18,14 @@ public:
     [[nodiscard]] QPointF pixelOf(std::size_t node) const;
     /// Empty where there is no node.
     [[nodiscard]] QString readOut(QPointF pixel) const;
+    /// A picture as PNG or PDF, or the links as CSV, by the file's extension. Throws std::exception.
+    void exportTo(const QString& file) const;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     bool event(QEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
     [[nodiscard]] std::optional<std::size_t> nodeAt(QPointF pixel) const;
@@ -32,6 +35,7 @@ private:
     [[nodiscard]] std::pair<QRectF, int> labelOf(std::size_t node, int line) const;
     void drawLink(QPainter& painter, const QPainterPath& path, double weight, double size) const;
     void drawWiring(QPainter& painter) const;
+    void drawActivations(QPainter& painter) const;
     void drawKey(QPainter& painter, double strongest) const;
     void hover(std::optional<std::size_t> node);
 

@@ -11,7 +11,6 @@ namespace kestrel::navigation {
 namespace {
 
 using Kind = Part::Kind;
-using khepera::degree;
 
 constexpr double grid = 0.01;
 

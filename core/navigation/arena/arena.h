@@ -3,10 +3,13 @@
 #include "core/engine/settings.h"
 
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 /// Arenas are seen from above, in metres, with x to the right and y up. Headings are anticlockwise from x.
 namespace kestrel::navigation {
+
+constexpr double degree = std::numbers::pi / 180;
 
 struct Point {
     double x = 0;

@@ -19,7 +19,6 @@ constexpr const char* obstaclesName = "arena.obstacles";
 constexpr const char* targetsName = "arena.targets";
 constexpr const char* startName = "arena.start";
 constexpr const char* none = "none";
-constexpr double degree = std::numbers::pi / 180;
 
 Point pointIn(const Entry& entry, std::size_t first) {
     const Point point{entry.numbers[first], entry.numbers[first + 1]};

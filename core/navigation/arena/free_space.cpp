@@ -70,7 +70,14 @@ private:
                                     index(std::max(one, other) + thickness + cap));
         };
         for (const int row : between(wall.from.y - origin_.y, wall.to.y - origin_.y, rows_)) {
-            for (const int column : between(wall.from.x - origin_.x, wall.to.x - origin_.x, columns_)) {
+            // Only the part of a slanting wall that passes this row can come within the cap of it.
+            const Point span = wall.to - wall.from;
+            const auto across = [&](double side) {
+                const double rise = origin_.y + row * cell_ + side * (thickness + cap) - wall.from.y;
+                return wall.from.x - origin_.x +
+                       span.x * (span.y == 0 ? (side + 1) / 2 : std::clamp(rise / span.y, 0.0, 1.0));
+            };
+            for (const int column : between(across(-1), across(1), columns_)) {
                 const Point point = origin_ + Point(column, row) * cell_;
                 double& least = clearance[row * columns_ + column];
                 least = std::min(least, (wall.nearestTo(point) - point).length() - thickness);

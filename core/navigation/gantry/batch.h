@@ -1,15 +1,11 @@
 #pragma once
 
+#include "core/navigation/arena/lanes.h"
 #include "core/navigation/gantry/controller.h"
 #include "core/navigation/gantry/trial.h"
 
 namespace kestrel::navigation::gantry {
 
-constexpr std::size_t laneCount = 16;
-
-/// One number for each trial of a batch.
-template <class Number>
-struct alignas(64) Lanes : std::array<Number, laneCount> {};
 using Reals = Lanes<float>;
 using Wholes = Lanes<std::int32_t>;
 

@@ -7,28 +7,13 @@
 #define KESTREL_GANTRY_CAMERA
 #endif
 
+#include "core/navigation/arena/lanes-inl.h"
 #include "core/navigation/gantry/batch.h"
-
-#include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace kestrel::navigation::gantry::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using RealTag = hn::CappedTag<float, laneCount>;
-using WholeTag = hn::RebindToSigned<RealTag>;
-using V = hn::Vec<RealTag>;
-using W = hn::Vec<WholeTag>;
-using Mask = hn::Mask<RealTag>;
-
-HWY_INLINE V real(float value) {
-    return hn::Set(RealTag(), value);
-}
-
-HWY_INLINE W whole(std::int32_t value) {
-    return hn::Set(WholeTag(), value);
-}
+using namespace navigation::HWY_NAMESPACE;
 
 /// The lanes from `offset` on that one vector holds.
 struct Slice {
@@ -38,19 +23,6 @@ struct Slice {
     [[nodiscard]] HWY_INLINE W operator()(const Wholes& lanes) const { return hn::Load(WholeTag(), &lanes[offset]); }
     HWY_INLINE void put(Reals& lanes, V value) const { hn::Store(value, RealTag(), &lanes[offset]); }
     HWY_INLINE void put(Wholes& lanes, W value) const { hn::Store(value, WholeTag(), &lanes[offset]); }
-};
-
-struct Pair {
-    V x;
-    V y;
-
-    HWY_INLINE Pair operator+(const Pair& other) const { return {x + other.x, y + other.y}; }
-    HWY_INLINE Pair operator-(const Pair& other) const { return {x - other.x, y - other.y}; }
-    HWY_INLINE Pair operator*(V factor) const { return {x * factor, y * factor}; }
-    [[nodiscard]] HWY_INLINE V dot(const Pair& other) const { return hn::MulAdd(x, other.x, y * other.y); }
-    [[nodiscard]] HWY_INLINE V cross(const Pair& other) const { return hn::MulSub(x, other.y, y * other.x); }
-    /// Of a unit heading: `other` as (ahead, to the left).
-    [[nodiscard]] HWY_INLINE Pair sees(const Pair& other) const { return {dot(other), cross(other)}; }
 };
 
 /// Fills `batch.view`. The ray of a column is (focal length, pixels to the left). Written as a·A + b·B, with A and B

@@ -23,12 +23,6 @@ HWY_INLINE Mask stillDriving(const Batch& batch, Slice in) {
     return hn::RebindMask(RealTag(), in(batch.outcome) == codeOf(Outcome::Driving));
 }
 
-/// From `place` to the nearest point of a segment.
-HWY_INLINE Pair towards(const Pair& place, const Pair& start, const Pair& along, V inverseSquare) {
-    const Pair offset = start - place;
-    return offset + along * hn::Clamp(hn::Neg(offset.dot(along) * inverseSquare), real(0), real(1));
-}
-
 HWY_INLINE void see(Batch& batch, const Controller& controller, const Room& room, const Scenes& scenes, Slice in) {
     aim(batch, room, scenes, in);
     for (int field = 0; field < fieldCount; ++field) {
@@ -92,8 +86,8 @@ HWY_INLINE void move(Batch& batch, const Room& room, Mask driving, Slice in) {
     Mask blocked = hn::MaskFalse(RealTag());
     std::array<W, bumperCount> bumpers{whole(0), whole(0), whole(0), whole(0)};
     for (const Segment& solid : room.solids) {
-        const Pair contact = towards(next, {real(solid.x), real(solid.y)}, {real(solid.alongX), real(solid.alongY)},
-                                     real(solid.inverseSquare));
+        const Pair contact =
+            towards(Pair::of(solid.x, solid.y) - next, Pair::of(solid.alongX, solid.alongY), real(solid.inverseSquare));
         const float reach = static_cast<float>(radius) + solid.thickness;
         const Mask hit = hn::And(contact.dot(contact) < real(reach * reach), contact.dot(stride) > real(0));
         if (hn::AllFalse(RealTag(), hit)) {
@@ -123,8 +117,8 @@ HWY_INLINE W measure(Batch& batch, const Scenes& scenes, Slice in) {
     V toGoal = real(1e6F);
     V toOther = toGoal;
     for (const Scenes::PaperLanes& paper : scenes.papers) {
-        const Pair way =
-            towards(place, {in(paper.x), in(paper.y)}, {in(paper.alongX), in(paper.alongY)}, in(paper.inverseSquare));
+        const Pair way = towards(Pair{in(paper.x), in(paper.y)} - place, {in(paper.alongX), in(paper.alongY)},
+                                 in(paper.inverseSquare));
         V& nearest = paper.goal ? toGoal : toOther;
         nearest = hn::Min(nearest, way.dot(way));
     }

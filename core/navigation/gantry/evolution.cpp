@@ -1,6 +1,7 @@
 #include "core/navigation/gantry/evolution.h"
 
 #include "core/engine/cluster.h"
+#include "core/evolve/fitness.h"
 #include "core/evolve/neighbourhood.h"
 
 #include <algorithm>
@@ -63,9 +64,7 @@ StepResult Evolution::step(std::int64_t index, const Settings& settings, const C
             }
         },
         quiet);
-    auto ranking = std::views::iota(0UZ, fitness.size()) | std::ranges::to<std::vector>();
-    std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t individual) { return fitness[individual]; });
-
+    const std::vector<std::size_t> ranking = evolve::rankingOf(fitness);
     const std::vector<double> challenges = evaluateOnCluster(
         {"final", finalists},
         [&](std::size_t rank, std::size_t /*last*/, std::span<double> own) {
@@ -88,11 +87,8 @@ StepResult Evolution::step(std::int64_t index, const Settings& settings, const C
         generation->population.push_back(std::move(controllers[individual]));
         generation->fitness.push_back(fitness[individual]);
     }
-    const auto size = static_cast<double>(fitness.size());
-    const double mean = std::reduce(fitness.begin(), fitness.end()) / size;
-    const double square = std::inner_product(fitness.begin(), fitness.end(), fitness.begin(), 0.0) / size;
-    StepResult result{{generation->fitness.front(), mean, std::sqrt(std::max(0.0, square - mean * mean)),
-                       final_->toBeat.reached, final_->toBeat.mistaken,
+    const auto [mean, deviation] = evolve::spreadOf(fitness);
+    StepResult result{{generation->fitness.front(), mean, deviation, final_->toBeat.reached, final_->toBeat.mistaken,
                        static_cast<double>(generation->champion.hiddenCount()),
                        static_cast<double>(generation->champion.linkCount())},
                       generation};

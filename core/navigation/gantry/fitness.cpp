@@ -1,5 +1,7 @@
 #include "core/navigation/gantry/fitness.h"
 
+#include "core/evolve/fitness.h"
+
 #include <algorithm>
 
 namespace kestrel::navigation::gantry {
@@ -31,10 +33,12 @@ double expectedWorst(std::vector<double> scores, std::size_t some) {
     return mean;
 }
 
-Exam::Exam(const Trials& trials, Stage stage, std::size_t count, std::size_t worstOf, Random random)
+Exam::Exam(const Trials& trials, Stage stage, std::size_t count, std::size_t worstOf, Random random,
+           const Context& context)
     : room_(trials.arena(), trials.conditions()), worstOf_(std::min(worstOf, count)) {
     const std::size_t firstTurn = random.below(trials.arena().targets.size());
     for (std::size_t first = 0; first < count; first += laneCount) {
+        context.throwIfStopped();
         std::vector<Trial> some;
         for (std::size_t index = first; index < std::min(count, first + laneCount); ++index) {
             some.push_back(trials.draw(stage, firstTurn + index, random));
@@ -63,6 +67,7 @@ Tally Exam::sit(Controller controller, const Context& context) const {
             sums.collisionFree += result.collided ? 0 : 1;
         }
     }
+    evolve::requireFinite(scores, "The gantry robot's score");
     const auto count = static_cast<double>(scores.size());
     return {.fitness = expectedWorst(std::move(scores), worstOf_),
             .reached = sums.reached / count,

@@ -24,9 +24,10 @@ class Exam {
 public:
     /// The trials take turns in order, so the targets are in each of their places equally often. Fitness is the worst
     /// score of `worstOf` trials, or of all if they are fewer.
-    Exam(const Trials& trials, Stage stage, std::size_t count, std::size_t worstOf, Random random);
+    Exam(const Trials& trials, Stage stage, std::size_t count, std::size_t worstOf, Random random,
+         const Context& context = {});
 
-    /// Throws Cancelled when asked to stop.
+    /// Throws Cancelled when asked to stop, and std::runtime_error if a score is not finite.
     [[nodiscard]] Tally sit(Controller controller, const Context& context = {}) const;
 
 private:

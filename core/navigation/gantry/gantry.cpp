@@ -69,7 +69,7 @@ Report evaluate(const Model& model, const Context& context) {
     }
     const int starts = model.settings.integer("eval.starts");
     const Exam exam(Trials(arenaOf(model.settings), conditionsOf(model.settings)), Stage::Shapes, starts,
-                    model.settings.integer("gantry.worst_of"), Random(model.seed, "evaluation"));
+                    model.settings.integer("gantry.worst_of"), Random(model.seed, "evaluation"), context);
     const Controller controller = controllerOf(model);
     Report report{{"steps", model.step},
                   {"stage_reached", stageNames.at(std::to_underlying(stageOf(model)))},

@@ -7,12 +7,6 @@
 
 namespace kestrel::navigation::gantry {
 
-namespace {
-
-constexpr double degree = std::numbers::pi / 180;
-
-} // namespace
-
 std::vector<SettingSpec> describeSettings() {
     using namespace specs;
     const Conditions usual;

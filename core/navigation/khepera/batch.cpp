@@ -11,7 +11,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kestrel::navigation::khepera::HWY_NAMESPACE {
 
-using Words = hn::RebindToUnsigned<Floats>;
+using Words = hn::RebindToUnsigned<RealTag>;
 
 /// The lanes of a batch that one vector holds.
 class Robots {
@@ -36,8 +36,8 @@ private:
     static constexpr std::uint32_t channelCount = sensorCount + 2;
     static constexpr std::uint32_t keyStride = 0x9E3779B9;
 
-    [[nodiscard]] HWY_INLINE V get(const Lane& lane) const { return hn::Load(Floats(), &lane[offset_]); }
-    HWY_INLINE void set(Lane& lane, V value) const { hn::Store(value, Floats(), &lane[offset_]); }
+    [[nodiscard]] HWY_INLINE V get(const Lane& lane) const { return hn::Load(RealTag(), &lane[offset_]); }
+    HWY_INLINE void set(Lane& lane, V value) const { hn::Store(value, RealTag(), &lane[offset_]); }
     HWY_INLINE void add(Lane& lane, V value) const { set(lane, get(lane) + value); }
     [[nodiscard]] HWY_INLINE hn::Vec<Words> key() const { return hn::Load(Words(), &batch_.noiseKey[offset_]); }
 
@@ -51,8 +51,8 @@ private:
         const auto sum = hn::SumsOf4(hn::BitCast(hn::Repartition<std::uint8_t, Words>(), bits));
         constexpr float mean = 510;
         constexpr float spread = 147.8F;
-        return (hn::ConvertTo(Floats(), hn::BitCast(Integers(), sum)) - all(mean)) *
-               hn::Set(Floats(), deviation / spread);
+        return (hn::ConvertTo(RealTag(), hn::BitCast(WholeTag(), sum)) - real(mean)) *
+               hn::Set(RealTag(), deviation / spread);
     }
 
     HWY_INLINE void think() {
@@ -66,10 +66,10 @@ private:
             for (std::size_t sensor = 0; sensor < sensorCount; ++sensor) {
                 sum = hn::MulAdd(get(weights[sensor]), get(batch_.readings[sensor]), sum);
             }
-            const V activation = hn::Clamp(sum, all(-1), all(1));
+            const V activation = hn::Clamp(sum, real(-1), real(1));
             const V error = noise(sensorCount + wheel, conditions_.noise.motor);
             set(batch_.activations[wheel], activation);
-            set(batch_.speeds[wheel], hn::Clamp(hn::MulAdd(activation, error, activation), all(-1), all(1)));
+            set(batch_.speeds[wheel], hn::Clamp(hn::MulAdd(activation, error, activation), real(-1), real(1)));
         }
     }
 
@@ -78,25 +78,25 @@ private:
         const V left = get(batch_.speeds[0]);
         const V right = get(batch_.speeds[1]);
         // Half of the turn is at most 0.16 rad, so these series are exact to a float.
-        const V half = (right - left) * all(topSpeed * period / wheelBase / 2);
+        const V half = (right - left) * real(topSpeed * period / wheelBase / 2);
         const V squared = half * half;
-        const V sinc = all(1) - squared * (all(1. / 6) - squared * all(1. / 120));
-        const Vector back{all(1) - squared * (all(0.5) - squared * all(1. / 24)), hn::Neg(half * sinc)};
-        const Vector chord = Vector{get(batch_.cosine), get(batch_.sine)}.seenFrom(back);
-        const Vector turned = chord.seenFrom(back);
-        const Vector heading = turned * (all(1.5) - all(0.5) * turned.dot(turned));
-        const Vector from{get(batch_.x), get(batch_.y)};
-        Vector to = from + chord * ((left + right) * sinc * all(topSpeed * period / 2));
+        const V sinc = real(1) - squared * (real(1. / 6) - squared * real(1. / 120));
+        const Pair back{real(1) - squared * (real(0.5) - squared * real(1. / 24)), hn::Neg(half * sinc)};
+        const Pair chord = back.sees({get(batch_.cosine), get(batch_.sine)});
+        const Pair turned = back.sees(chord);
+        const Pair heading = turned * (real(1.5) - real(0.5) * turned.dot(turned));
+        const Pair from{get(batch_.x), get(batch_.y)};
+        Pair to = from + chord * ((left + right) * sinc * real(topSpeed * period / 2));
 
         Survey seen;
         survey(layout_, to, heading, seen);
         const Mask blocked = seen.overlap > get(batch_.overlap);
-        if (!hn::AllFalse(Floats(), blocked)) {
+        if (!hn::AllFalse(RealTag(), blocked)) {
             to = {hn::IfThenElse(blocked, from.x, to.x), hn::IfThenElse(blocked, from.y, to.y)};
             survey(layout_, to, heading, seen);
         }
-        add(batch_.collisions, hn::IfThenElseZero(blocked, all(1) - get(batch_.touching)));
-        set(batch_.touching, hn::IfThenElseZero(blocked, all(1)));
+        add(batch_.collisions, hn::IfThenElseZero(blocked, real(1) - get(batch_.touching)));
+        set(batch_.touching, hn::IfThenElseZero(blocked, real(1)));
         set(batch_.x, to.x);
         set(batch_.y, to.y);
         set(batch_.cosine, heading.x);
@@ -104,8 +104,8 @@ private:
         sense(seen);
         if (layout_.island) {
             // The bearing jumps by a turn where the robot passes to the left of the island.
-            const auto below = [&](V y) HWY_ATTR { return hn::IfThenElseZero(y < all(layout_.island->y), all(1)); };
-            add(batch_.winding, hn::IfThenElseZero(to.x < all(layout_.island->x), below(to.y) - below(from.y)));
+            const auto below = [&](V y) HWY_ATTR { return hn::IfThenElseZero(y < real(layout_.island->y), real(1)); };
+            add(batch_.winding, hn::IfThenElseZero(to.x < real(layout_.island->x), below(to.y) - below(from.y)));
         }
     }
 
@@ -114,37 +114,38 @@ private:
         set(batch_.overlap, seen.overlap);
         for (std::size_t sensor = 0; sensor < sensorCount; ++sensor) {
             const V distance = seen.distances[sensor] * get(batch_.shortSight[sensor]);
-            V response = all(1);
+            V response = real(1);
             HWY_UNROLL(8)
             for (std::size_t knot = 1; knot < responseCurve.size(); ++knot) {
                 const Point from = responseCurve[knot - 1];
                 const Point span = responseCurve[knot] - from;
-                response =
-                    hn::MulAdd(hn::Clamp(distance - all(from.x), all(0), all(span.x)), all(span.y / span.x), response);
+                response = hn::MulAdd(hn::Clamp(distance - real(from.x), real(0), real(span.x)), real(span.y / span.x),
+                                      response);
             }
-            response = hn::IfThenElseZero(seen.distances[sensor] < all(sensorRange), response);
+            response = hn::IfThenElseZero(seen.distances[sensor] < real(sensorRange), response);
             set(batch_.distances[sensor], seen.distances[sensor]);
-            set(batch_.readings[sensor], hn::Clamp(response + noise(sensor, conditions_.noise.sensor), all(0), all(1)));
+            set(batch_.readings[sensor],
+                hn::Clamp(response + noise(sensor, conditions_.noise.sensor), real(0), real(1)));
         }
     }
 
     HWY_INLINE static V power(V term, float exponent) {
         if (exponent == 1 || exponent == 0) {
-            return exponent == 1 ? term : all(1);
+            return exponent == 1 ? term : real(1);
         }
-        const V logarithm = hn::Log(Floats(), hn::Max(term, all(1e-30))) * hn::Set(Floats(), exponent);
-        return hn::IfThenElseZero(term > all(0), hn::Exp(Floats(), hn::Max(logarithm, all(-25))));
+        const V logarithm = hn::Log(RealTag(), hn::Max(term, real(1e-30))) * hn::Set(RealTag(), exponent);
+        return hn::IfThenElseZero(term > real(0), hn::Exp(RealTag(), hn::Max(logarithm, real(-25))));
     }
 
     HWY_INLINE void score() {
         const V left = get(batch_.speeds[0]);
         const V right = get(batch_.speeds[1]);
-        V highest = all(0);
+        V highest = real(0);
         for (const Lane& reading : batch_.readings) {
             highest = hn::Max(highest, get(reading));
         }
-        const std::array<V, 3> terms{(hn::Abs(left) + hn::Abs(right)) * all(0.5),
-                                     all(1) - hn::Sqrt(hn::AbsDiff(left, right) * all(0.5)), all(1) - highest};
+        const std::array<V, 3> terms{(hn::Abs(left) + hn::Abs(right)) * real(0.5),
+                                     real(1) - hn::Sqrt(hn::AbsDiff(left, right) * real(0.5)), real(1) - highest};
         for (std::size_t term = 0; term < terms.size(); ++term) {
             set(batch_.terms[term], terms[term]);
             add(batch_.termSums[term], terms[term]);
@@ -154,12 +155,12 @@ private:
                           power(terms[2], exponents.clearance);
         set(batch_.fitness, fitness);
         add(batch_.fitnessSum, fitness);
-        add(batch_.steps, all(1));
+        add(batch_.steps, real(1));
 
-        const Mask unharmed = get(batch_.collisions) == all(0);
-        const V velocity = hn::IfThenElseZero(unharmed, (left + right) * all(0.5));
+        const Mask unharmed = get(batch_.collisions) == real(0);
+        const V velocity = hn::IfThenElseZero(unharmed, (left + right) * real(0.5));
         add(batch_.travel, hn::Abs(velocity));
-        add(batch_.forwardTravel, hn::Max(velocity, all(0)));
+        add(batch_.forwardTravel, hn::Max(velocity, real(0)));
         add(batch_.cleanSum, hn::IfThenElseZero(unharmed, hn::CopySign(fitness, velocity)));
     }
 
@@ -170,14 +171,14 @@ private:
 };
 
 inline void lookLanes(const Layout& layout, const Conditions& conditions, Batch& batch) {
-    for (std::size_t offset = 0; offset < laneCount; offset += hn::Lanes(Floats())) {
+    for (std::size_t offset = 0; offset < laneCount; offset += hn::Lanes(RealTag())) {
         Robots(layout, conditions, batch, offset).look();
     }
 }
 
 inline void driveLanes(const Layout& layout, const Conditions& conditions, Batch& batch, int steps) {
     for (int step = 0; step < steps; ++step) {
-        for (std::size_t offset = 0; offset < laneCount; offset += hn::Lanes(Floats())) {
+        for (std::size_t offset = 0; offset < laneCount; offset += hn::Lanes(RealTag())) {
             Robots(layout, conditions, batch, offset).step();
         }
     }

@@ -1,15 +1,11 @@
 #pragma once
 
+#include "core/navigation/arena/lanes.h"
 #include "core/navigation/khepera/khepera.h"
 
 namespace kestrel::navigation::khepera {
 
-/// The widest vector. Narrower ones take a batch in several passes.
-constexpr std::size_t laneCount = 16;
-
-template <class T>
-struct alignas(64) LaneOf : std::array<T, laneCount> {};
-using Lane = LaneOf<float>;
+using Lane = Lanes<float>;
 
 /// An arena with each coordinate in an array of its own, padded so that whole vectors can be read from it.
 struct Layout {
@@ -30,7 +26,7 @@ struct Batch {
     /// What each sensor multiplies a distance by.
     std::array<Lane, sensorCount> shortSight{};
     /// A robot's noise is a hash of this, which moves on at each step.
-    LaneOf<std::uint32_t> noiseKey{};
+    Lanes<std::uint32_t> noiseKey{};
 
     Lane x{}, y{}, cosine{}, sine{};
     /// Positive if the robot is inside something, and the more the deeper.

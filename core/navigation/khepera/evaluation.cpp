@@ -34,7 +34,7 @@ Report evaluate(const Model& model, const Context& context) {
     const int starts = settings.integer("eval.starts");
     const double seconds = settings.real("eval.duration");
     const std::vector<Outcome> outcomes =
-        Trials(space, conditionsOf(settings), starts, seconds, Random(model.seed, "evaluation starts"))
+        Trials(space, conditionsOf(settings), starts, seconds, Random(model.seed, "evaluation starts"), 0, context)
             .run(std::array{weightsOf(model), handWired()}, context);
 
     const std::string& ownName = isDrawn(settings) ? "drawn" : settings.get<std::string>("arena.preset");

@@ -1,5 +1,6 @@
 #include "core/navigation/khepera/evolution.h"
 
+#include "core/evolve/fitness.h"
 #include "core/navigation/khepera/settings.h"
 #include "core/navigation/khepera/trials.h"
 
@@ -86,13 +87,10 @@ Judgement judge(std::span<const Weights> controllers, const FreeSpace& space, st
 
 /// `fitness` is in the order of selection, whose first is the best even if one that rocks on the spot scores more.
 std::vector<double> metricsOf(std::span<const double> fitness, const Outcome& champion, bool hasIsland) {
-    const auto count = static_cast<double>(fitness.size());
-    const double mean = std::ranges::fold_left(fitness, 0.0, std::plus()) / count;
-    const double squares =
-        std::ranges::fold_left(fitness, 0.0, [&](double sum, double one) { return sum + (one - mean) * (one - mean); });
+    const auto [mean, deviation] = evolve::spreadOf(fitness);
     return {fitness.front(),
             mean,
-            std::sqrt(squares / count),
+            deviation,
             champion.speed,
             champion.straightness,
             champion.clearance,
@@ -136,10 +134,8 @@ StepResult Evolution::step(std::int64_t index, const Settings& settings, const C
     const auto [outcomes, scores] =
         judge(controllers, space_, trials, settings, Random(seed_, "training starts", index), context);
 
-    auto ranking = std::views::iota(0UZ, scores.size()) | std::ranges::to<std::vector>();
-    std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t one) { return scores[one]; });
     auto generation = std::make_shared<Generation>();
-    for (const std::size_t one : ranking) {
+    for (const std::size_t one : evolve::rankingOf(scores)) {
         generation->population.push_back(controllers[one]);
         generation->fitness.push_back(outcomes[one].fitness);
     }

@@ -3,7 +3,6 @@
 #include "core/navigation/arena/arena.h"
 
 #include <array>
-#include <numbers>
 
 /// The Khepera of Floreano and Mondada: a round robot with two wheels and eight infrared sensors.
 namespace kestrel::navigation::khepera {
@@ -16,7 +15,7 @@ constexpr double topSpeed = 0.08;
 constexpr double period = 0.1;
 
 constexpr std::size_t sensorCount = 8;
-constexpr double degree = std::numbers::pi / 180;
+
 /// Each sensor sits on the rim at this angle from the heading, and looks outwards.
 constexpr std::array<double, sensorCount> sensorAngles{90 * degree,  45 * degree,  10 * degree,   -10 * degree,
                                                        -45 * degree, -90 * degree, -170 * degree, 170 * degree};

@@ -1,6 +1,7 @@
 #include "core/navigation/khepera/trials.h"
 
 #include "core/engine/cluster.h"
+#include "core/evolve/fitness.h"
 #include "core/navigation/khepera/batch.h"
 
 #include <bitset>
@@ -86,10 +87,11 @@ Fleet group(const FreeSpace& space, const Conditions& conditions, std::size_t ro
 } // namespace
 
 Trials::Trials(const FreeSpace& space, const Conditions& conditions, std::size_t count, double seconds, Random random,
-               double clutter)
+               double clutter, const Context& context)
     : count_(count), steps_(static_cast<int>(std::lround(seconds / period))) {
     const auto things = static_cast<int>(std::min(std::ceil(clutter * space.area()), mostStrewn));
     for (std::size_t first = 0; first < count; first += laneCount) {
+        context.throwIfStopped();
         groups_.push_back(group(space, conditions, std::min(laneCount, count - first), things, random));
     }
 }
@@ -113,6 +115,7 @@ std::vector<Outcome> Trials::run(std::span<const Weights> controllers, const Con
     const std::vector<double> sums =
         evaluateOnCluster({.phase = "driving", .count = controllers.size() * groups_.size(), .width = fields.size()},
                           driveGroup, context);
+    evolve::requireFinite(sums, "A Khepera's fitness or motion");
     std::vector<Outcome> outcomes(controllers.size());
     for (std::size_t index = 0; index < sums.size(); ++index) {
         outcomes[index / fields.size() / groups_.size()].*fields[index % fields.size()] += sums[index];

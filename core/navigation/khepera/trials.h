@@ -32,9 +32,10 @@ public:
     /// Each trial lasts `seconds`. `clutter` is how many posts and short walls are strewn over a square metre of the
     /// space, anew for every few trials.
     Trials(const FreeSpace& space, const Conditions& conditions, std::size_t count, double seconds, Random random,
-           double clutter = 0);
+           double clutter = 0, const Context& context = {});
 
     /// An outcome for each controller. In a study's step it is shared among the ranks, as evaluateOnCluster.
+    /// Throws std::runtime_error if a figure is not finite.
     [[nodiscard]] std::vector<Outcome> run(std::span<const Weights> controllers, const Context& context) const;
 
 private:
