@@ -3,6 +3,7 @@
 #include "core/engine/run_store.h"
 #include "core/io/error.h"
 #include "core/io/text.h"
+#include "core/vision/labels/class_names.h"
 #include "core/vision/learning/proposer.h"
 #include "core/vision/learning/records.h"
 #include "core/vision/split.h"
@@ -16,6 +17,10 @@ namespace kestrel::vision {
 using detector::ClassModel;
 
 namespace {
+
+/// Of the present venue, and of the earlier ones. Colours and trees take far fewer, and the rules have a hundred
+/// values.
+constexpr std::size_t mostLessons = 5000;
 
 struct Labelled {
     Source source;
@@ -37,16 +42,11 @@ std::vector<Labelled> trainingPictures(const Dataset& dataset, const Settings& s
     return pictures;
 }
 
-LabelState stateOf(const LabelSummary& summary, const std::string& name) {
-    const auto found = summary.states.find(name);
-    return found == summary.states.end() ? LabelState::Unlabelled : found->second;
-}
-
 /// `all` are the classes that the data has.
 Names classesToLearn(const Names& all, const std::vector<Labelled>& pictures, const Settings& settings) {
     const auto hasObjects = [&](const std::string& name) {
         return std::ranges::any_of(
-            pictures, [&](const Labelled& picture) { return stateOf(picture.summary, name) == LabelState::Labelled; });
+            pictures, [&](const Labelled& picture) { return picture.summary.state(name) == LabelState::Labelled; });
     };
     Names chosen;
     for (const std::string& wanted : settings.get<Names>("classes")) {
@@ -94,13 +94,34 @@ Groundwork inherited(const Settings& settings) {
 }
 
 /// The pictures that are labelled for any of the classes.
-std::vector<Source> sourcesOf(std::span<const Labelled> pictures, const Names& classes) {
+std::vector<Labelled> labelledFor(const Names& classes, std::span<const Labelled> pictures) {
     return pictures | std::views::filter([&](const Labelled& picture) {
                return std::ranges::any_of(classes, [&](const std::string& name) {
-                   return stateOf(picture.summary, name) != LabelState::Unlabelled;
+                   return picture.summary.state(name) != LabelState::Unlabelled;
                });
            }) |
-           std::views::transform(&Labelled::source) | std::ranges::to<std::vector>();
+           std::ranges::to<std::vector>();
+}
+
+/// All of the pictures, or a sample of `mostLessons` in their order. Half of it is kept for the classes' objects, so
+/// that a rare class is not lost. A picture's lot depends on its key alone, so the sample stays put as labels arrive.
+std::vector<Source> sourcesOf(const std::vector<Labelled>& pictures, const Names& classes) {
+    std::vector<std::pair<std::uint64_t, std::size_t>> lots;
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+        lots.emplace_back(Random(0, pictures[i].source.picture().key).bits(), i);
+    }
+    std::ranges::sort(lots);
+    std::set<std::size_t> chosen;
+    for (const std::string& name : classes) {
+        const auto hasObject = [&](std::size_t i) { return pictures[i].summary.state(name) == LabelState::Labelled; };
+        chosen.insert_range(lots | std::views::values | std::views::filter(hasObject) |
+                            std::views::take(mostLessons / (2 * classes.size()) + 1));
+    }
+    for (auto lot = lots.begin(); lot != lots.end() && chosen.size() < mostLessons; ++lot) {
+        chosen.insert(lot->second);
+    }
+    return chosen | std::views::transform([&](std::size_t i) { return pictures[i].source; }) |
+           std::ranges::to<std::vector>();
 }
 
 struct Lessons {
@@ -111,20 +132,20 @@ struct Lessons {
 };
 
 /// The present venue's few pictures are repeated until they weigh about half as much as the earlier ones.
-Lessons lessonsOf(const Settings& settings, const std::vector<DatasetSpec>& earlier) {
-    const Dataset dataset(datasetOf(settings));
+Lessons lessonsOf(const Settings& settings, const std::vector<DatasetSpec>& earlier, const Context& context) {
+    const Dataset dataset(datasetOf(settings), context);
     std::vector<Labelled> pictures = trainingPictures(dataset, settings);
     const std::size_t present = pictures.size();
     Names all = dataset.classes();
     for (const DatasetSpec& spec : earlier) {
-        const Dataset venue(spec);
+        const Dataset venue(spec, context);
         pictures.append_range(trainingPictures(venue, settings));
-        std::ranges::copy_if(venue.classes(), std::back_inserter(all),
-                             [known = all](const std::string& name) { return !std::ranges::contains(known, name); });
+        addNames(all, venue.classes());
     }
     Lessons lessons{classesToLearn(all, pictures, settings), {}};
-    lessons.sources = sourcesOf(std::span(pictures).subspan(present), lessons.classes);
-    const std::vector<Source> here = sourcesOf(std::span(pictures).first(present), lessons.classes);
+    lessons.sources = sourcesOf(labelledFor(lessons.classes, std::span(pictures).subspan(present)), lessons.classes);
+    const std::vector<Labelled> labelled = labelledFor(lessons.classes, std::span(pictures).first(present));
+    const std::vector<Source> here = sourcesOf(labelled, lessons.classes);
     if (here.empty()) {
         throw InputError("No training image of the new venue is labelled yet; mark about 20 of them first");
     }
@@ -132,7 +153,7 @@ Lessons lessonsOf(const Settings& settings, const std::vector<DatasetSpec>& earl
     for (const Source& source : here) {
         lessons.sources.insert(lessons.sources.end(), repeats, source);
     }
-    lessons.present = here.size();
+    lessons.present = labelled.size();
     return lessons;
 }
 
@@ -154,7 +175,7 @@ Groundwork layGroundwork(const Settings& settings, std::uint64_t seed, const Con
     context.report({"reading labels"});
     Groundwork groundwork = settings.get<Paths>("start.from").empty() ? Groundwork{} : inherited(settings);
     detector::Model& model = groundwork.recognizer.model;
-    const auto [classes, sources, present] = lessonsOf(settings, groundwork.earlier);
+    const auto [classes, sources, present] = lessonsOf(settings, groundwork.earlier, context);
     const bool patch = settings.get<bool>("patch_score");
 
     // What an earlier run knows is of no use to a class that it never met, nor once the labels have far outgrown it.
@@ -176,6 +197,14 @@ Groundwork layGroundwork(const Settings& settings, std::uint64_t seed, const Con
     }
     const bool reuse = !correctTables(groundwork, settings);
     groundwork.sightings = sightAll(model, groundwork.blind, set, groundwork.sightings, reuse, context);
+    for (std::size_t c = 0; c < classes.size(); ++c) {
+        if (std::ranges::none_of(groundwork.sightings,
+                                 [&](const Sighting& one) { return one.truth[c] && !one.truth[c]->objects.empty(); })) {
+            throw InputError(std::format(
+                "Every training region of '{}' has no width or no height; mend them, or leave it out of classes",
+                classes[c]));
+        }
+    }
     learntFrom.append_range(groundwork.sightings | std::views::transform(&Sighting::identity));
     std::ranges::sort(learntFrom);
     learntFrom.erase(std::ranges::unique(learntFrom).begin(), learntFrom.end());

@@ -9,7 +9,8 @@ namespace kestrel::vision {
 /// The study: each step is one generation of every class's rules. The model holds the fittest rules so far.
 class RuleEvolution : public Study {
 public:
-    RuleEvolution(const Settings& settings, std::uint64_t seed, const Context& context);
+    /// The groundwork is laid, within `context`, when it is first needed, since a checkpoint brings its own.
+    RuleEvolution(const Settings& settings, std::uint64_t seed, Context context);
 
     /// In the order of StepResult::metrics. Each is the mean over the classes.
     static std::vector<MetricSpec> describeMetrics();
@@ -26,10 +27,21 @@ private:
         evolve::Genome champion;
     };
 
+    struct State {
+        Groundwork groundwork;
+        /// By class.
+        std::vector<Lineage> lineages{};
+    };
+
+    [[nodiscard]] State firstGeneration(Groundwork groundwork) const;
+    [[nodiscard]] State& state() const;
+
+    Settings settings_;
     std::uint64_t seed_;
-    Groundwork groundwork_;
-    /// By class.
-    std::vector<Lineage> lineages_;
+    Context context_;
+    std::vector<NamedCondition> ownConditions_;
+    EvolutionSpec spec_;
+    mutable std::optional<State> state_;
 };
 
 } // namespace kestrel::vision

@@ -35,13 +35,13 @@ Report reportOf(const Survey& survey) {
 
 Report evaluate(const Model& model, const Context& context) {
     const Recognizer recognizer = recognizerOf(model);
-    const Dataset dataset(datasetOf(model.settings));
+    const Dataset dataset(datasetOf(model.settings), context);
     auto pictures = model.otherData
                         ? std::views::iota(0UZ, dataset.pictures().size()) | std::ranges::to<std::vector>()
                         : unseenBy(recognizer, dataset.pictures(), splitOf(dataset.pictures(), model.settings));
     std::erase_if(pictures, [&](std::size_t index) {
         const LabelSummary summary = dataset.summary(index);
-        return summary.states.empty() && summary.problem.empty();
+        return !summary.labelled() && summary.problem.empty();
     });
     const Survey result = survey(recognizer.model, dataset, pictures, context);
     if (result.images == 0) {
@@ -61,28 +61,32 @@ Report predict(const Model& model, const PredictArguments& arguments, const Cont
         throw InputError("A vision run needs images, videos or folders: kestrel predict RUN IMAGE...");
     }
     const detector::Model trained = recognizerOf(model).model;
-    Report images = Report::array();
+    std::vector<Source> sources;
     for (const std::filesystem::path& path : arguments.files) {
-        const Dataset dataset({.roots = {path}, .videoStep = model.settings.integer("video_step")});
-        for (Report& image : gather("detecting", dataset.pictures().size(), context, [&](std::size_t index) {
-                 const Picture& picture = dataset.pictures()[index];
-                 Report entry{{"file", picture.file.string()}};
-                 if (picture.frame >= 0) {
-                     entry["frame"] = picture.frame;
-                 }
-                 Report& detections = entry["detections"] = Report::array();
-                 for (const auto& [classIndex, box, score] :
-                      detector::Pipeline().detect(trained, frameOf(dataset.image(index)))) {
-                     detections.push_back({{"class", trained.classes[classIndex].name},
-                                           {"box", {box.x, box.y, box.width, box.height}},
-                                           {"score", score}});
-                 }
-                 return entry;
-             })) {
-            images.push_back(std::move(image));
+        const Dataset dataset(
+            {.roots = {path}, .videoStep = model.settings.integer("video_step"), .importsLabels = false}, context);
+        for (std::size_t index = 0; index < dataset.pictures().size(); ++index) {
+            sources.push_back({dataset, index});
         }
     }
-    return {{"images", images}};
+    Report report;
+    report["images"] = gather("detecting", sources.size(), context, [&](std::size_t i) {
+        // Taken, so that a video's decoders are closed after its last frame.
+        const Source source = std::move(sources[i]);
+        Report entry{{"file", source.picture().file.string()}};
+        if (source.picture().frame >= 0) {
+            entry["frame"] = source.picture().frame;
+        }
+        Report& detections = entry["detections"] = Report::array();
+        for (const auto& [classIndex, box, score] :
+             detector::Pipeline().detect(trained, frameOf(source.dataset.image(source.index)))) {
+            detections.push_back({{"class", trained.classes[classIndex].name},
+                                  {"box", {box.x, box.y, box.width, box.height}},
+                                  {"score", score}});
+        }
+        return entry;
+    });
+    return report;
 }
 
 } // namespace
@@ -102,7 +106,9 @@ const StudyInfo& study() {
         .exports = {{"cpp", "detector.h", [](const Model& model) { return exportCpp(recognizerOf(model)); }}},
         .convertLabels =
             [](const Settings& settings, const std::string& format, const std::filesystem::path& out,
-               const Context& context) { return convertLabels(Dataset(datasetOf(settings)), format, out, context); },
+               const Context& context) {
+                return convertLabels(Dataset(datasetOf(settings), context), format, out, context);
+            },
     };
     return info;
 }

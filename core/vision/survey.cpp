@@ -37,6 +37,9 @@ float doubtOf(const Verdict& verdict, const ClassModel& model) {
 
 Seen see(const detector::Model& model, const Example& example) {
     Seen seen{example.labels};
+    std::erase_if(seen.labels.complete, [&](const std::string& name) {
+        return !std::ranges::contains(model.classes, name, &ClassModel::name);
+    });
     Pipeline pipeline;
     pipeline.look(frameOf(example.image), model.height, model.step);
     for (const ClassModel& ofClass : model.classes) {
@@ -65,7 +68,7 @@ Survey survey(const detector::Model& model, const Dataset& dataset, std::span<co
         } catch (const InputError&) {
             // A damaged image that nobody labelled takes nothing from the scores.
             if (const LabelSummary summary = dataset.summary(pictures[i]);
-                summary.states.empty() && summary.problem.empty()) {
+                !summary.labelled() && summary.problem.empty()) {
                 return Seen{};
             }
             throw;

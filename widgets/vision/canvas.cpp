@@ -36,6 +36,7 @@ Canvas::Canvas(Annotator& annotator, Inspector& inspector)
     layout->addWidget(problem_);
     layout->addStretch();
     connect(&annotator, &Annotator::pictureChanged, this, &Canvas::showPicture);
+    connect(&annotator.store(), &LabelStore::unsavedChanged, this, &Canvas::showProblem);
     connect(&annotator, &Annotator::changed, this, qOverload<>(&QWidget::update));
     connect(&inspector, &Inspector::changed, this, qOverload<>(&QWidget::update));
     showPicture();
@@ -64,10 +65,20 @@ void Canvas::showPicture() {
     if (picture != nullptr || store.dataset() == nullptr) {
         setImage(picture != nullptr ? picture->shown : QImage());
     }
-    const QString problem =
+    showProblem();
+}
+
+void Canvas::showProblem() {
+    const LabelStore& store = annotator_.store();
+    const LoadedPicture* picture = annotator_.picture();
+    QString problem =
         picture == nullptr || picture->problem.isEmpty()
             ? store.problem()
             : picture->problem + "\nThis picture cannot be edited. Mend that, then open the project again.";
+    if (!store.unsaved().isEmpty()) {
+        problem = "Your latest edits are NOT SAVED. " + store.unsaved() +
+                  ".\nThey are kept while this project and its data stay open, and saved as soon as that is mended.";
+    }
     problem_->setText(problem);
     problem_->setVisible(!problem.isEmpty());
     setPlaceholder(problem.isEmpty() ? "Looking for pictures…" : "");

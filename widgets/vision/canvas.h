@@ -34,6 +34,7 @@ protected:
 
 private:
     void showPicture();
+    void showProblem();
     void track(const QMouseEvent& event);
     void paintOverlay(QPainter& painter);
     void paintRegions(QPainter& painter, const Labels& labels) const;

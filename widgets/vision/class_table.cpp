@@ -40,28 +40,45 @@ ClassTable::ClassTable(Annotator& annotator) : annotator_(annotator) {
         annotator_.chooseClass(annotator_.store().classes().at(indexOfTopLevelItem(item)));
     });
     const LabelStore* store = &annotator.store();
-    connect(store, &LabelStore::replaced, this, &ClassTable::recount);
+    connect(store, &LabelStore::replaced, this, &ClassTable::relist);
     connect(store, &LabelStore::labelsWritten, this, &ClassTable::recount);
-    connect(store, &LabelStore::classesChanged, this, &ClassTable::recount);
+    connect(store, &LabelStore::classesChanged, this, &ClassTable::relist);
     connect(&annotator, &Annotator::classChanged, this, &ClassTable::markCurrent);
-    recount();
+    relist();
 }
 
-void ClassTable::recount() {
+void ClassTable::relist() {
     const LabelStore& store = annotator_.store();
     clear();
+    // Rows past the digits share the swatches of their colours.
+    std::map<std::pair<QRgb, int>, QIcon> swatches;
     for (const std::string& name : store.classes()) {
-        const auto count = [&](LabelState state) { return QString::number(store.count(name, state)); };
-        auto* item = new QTreeWidgetItem(
-            this, {qs(name), count(LabelState::Labelled), count(LabelState::Empty), count(LabelState::Unlabelled)});
-        item->setIcon(0, swatch(store.colorOf(name), topLevelItemCount() - 1));
+        const QColor color = store.colorOf(name);
+        const int row = std::min(topLevelItemCount(), 10);
+        QIcon& icon = swatches[{color.rgb(), row}];
+        if (icon.isNull()) {
+            icon = swatch(color, row);
+        }
+        auto* item = new QTreeWidgetItem(this, {qs(name)});
+        item->setIcon(0, icon);
         for (int column = 1; column < columnCount(); ++column) {
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
         }
     }
     const int row = std::max(sizeHintForRow(0), fontMetrics().height());
     setFixedHeight(header()->sizeHint().height() + std::clamp(topLevelItemCount(), 1, 6) * row + 2 * frameWidth());
+    recount();
     markCurrent();
+}
+
+void ClassTable::recount() {
+    const LabelStore& store = annotator_.store();
+    for (int row = 0; row < topLevelItemCount(); ++row) {
+        for (int column = 1;
+             const LabelState state : {LabelState::Labelled, LabelState::Empty, LabelState::Unlabelled}) {
+            topLevelItem(row)->setText(column++, QString::number(store.count(store.classes().at(row), state)));
+        }
+    }
 }
 
 void ClassTable::markCurrent() {

@@ -12,6 +12,7 @@ public:
     explicit ClassTable(Annotator& annotator);
 
 private:
+    void relist();
     void recount();
     void markCurrent();
 

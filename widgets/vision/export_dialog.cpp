@@ -55,6 +55,8 @@ ExportDialog::ExportDialog(Dataset dataset, const std::filesystem::path& base, Q
     });
     connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::start);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(&ticker_, &QTimer::timeout, this,
+            [this] { outcome_->setText(QString("Writing… %1%").arg(written_->load())); });
     connect(&job_, &Job::failed, this, &ExportDialog::finish);
 }
 
@@ -65,17 +67,24 @@ void ExportDialog::start() {
     }
     export_->setEnabled(false);
     outcome_->setText("Writing…");
-    job_.start([source = dataset_, format = format_->currentText().toStdString(), out = folder_->text().toStdString()](
-                   const std::stop_token& stop) { return convertLabels(source, format, out, {stop}); },
-               [this](const Report& report) {
-                   finish(QString("Exported %1 pictures with %2 regions.\n")
-                              .arg(report.value("images", 0))
-                              .arg(report.value("regions", 0)) +
-                          qs(report.value("message", "")));
-               });
+    *written_ = 0;
+    ticker_.start(250);
+    job_.start(
+        [source = dataset_, format = format_->currentText().toStdString(), out = folder_->text().toStdString(),
+         written = written_](const std::stop_token& stop) {
+            const auto report = [&](const Progress& progress) { *written = 100 * progress.done / progress.total; };
+            return convertLabels(source, format, out, {stop, report});
+        },
+        [this](const Report& report) {
+            finish(QString("Exported %1 pictures with %2 regions.\n")
+                       .arg(report.value("images", 0))
+                       .arg(report.value("regions", 0)) +
+                   qs(report.value("message", "")));
+        });
 }
 
 void ExportDialog::finish(const QString& outcome) {
+    ticker_.stop();
     export_->setEnabled(true);
     outcome_->setText(outcome);
 }

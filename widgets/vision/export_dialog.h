@@ -4,6 +4,9 @@
 #include "widgets/common/job.h"
 
 #include <QDialog>
+#include <QTimer>
+
+#include <atomic>
 
 class QComboBox;
 class QLabel;
@@ -27,6 +30,9 @@ private:
     QLineEdit* folder_;
     QLabel* outcome_;
     QPushButton* export_ = nullptr;
+    /// The percentage that the job has written, which `ticker_` shows.
+    std::shared_ptr<std::atomic<std::int64_t>> written_ = std::make_shared<std::atomic<std::int64_t>>();
+    QTimer ticker_;
     Job job_{this};
 };
 

@@ -1,6 +1,7 @@
 #include "widgets/vision/label_store.h"
 
 #include "core/io/error.h"
+#include "core/vision/labels/label_file.h"
 #include "widgets/common/qt_text.h"
 
 #include <algorithm>
@@ -39,18 +40,37 @@ QString nameOf(LabelState state) {
     return state == LabelState::Labelled ? "marked" : state == LabelState::Empty ? "empty" : "unlabelled";
 }
 
-LabelStore::LabelStore() {
+LabelStore::LabelStore(std::filesystem::path home) : home_(std::move(home)) {
+    retry_.setSingleShot(true);
+    retry_.setInterval(1000);
+    connect(&retry_, &QTimer::timeout, this, &LabelStore::saveWaiting);
     connect(&listing_, &Job::failed, this, [this](const QString& message) {
         problem_ = message;
         emit replaced();
     });
 }
 
-LabelStore::Contents LabelStore::read(const DatasetSpec& spec) {
-    const Dataset dataset(spec);
+LabelStore::~LabelStore() {
+    blockSignals(true);
+    saveWaiting();
+}
+
+void LabelStore::Contents::tally(const LabelSummary& summary, int change) {
+    if (summary.complete) {
+        for (const std::string& name : *summary.complete) {
+            counts[name]
+                  [std::to_underlying(summary.marked.contains(name) ? LabelState::Labelled : LabelState::Empty)] +=
+                change;
+        }
+    }
+}
+
+LabelStore::Contents LabelStore::read(const DatasetSpec& spec, const Context& context) {
+    const Dataset dataset(spec, context);
     Contents contents{dataset, dataset.classes()};
     for (std::size_t i = 0; i < dataset.pictures().size(); ++i) {
-        contents.summaries.push_back(dataset.summary(i));
+        context.throwIfStopped();
+        contents.tally(contents.summaries.emplace_back(dataset.summary(i)), 1);
     }
     if (spec.annotations.empty()) {
         contents.correctionsProblem = "The setting annotations names no folder, so colours cannot be saved";
@@ -68,6 +88,10 @@ void LabelStore::open(const DatasetSpec& spec) {
     if (spec_ && fieldsOf(*spec_) == fieldsOf(spec)) {
         return;
     }
+    saveWaiting();
+    waiting_.clear();
+    colorsWaiting_ = false;
+    saveWaiting();
     spec_ = spec;
     listing_.cancel();
     decoder_.cancel();
@@ -77,9 +101,9 @@ void LabelStore::open(const DatasetSpec& spec) {
     loaded_.clear();
     decoding_.reset();
     emit replaced();
-    listing_.start([spec](const std::stop_token&) { return read(spec); },
-                   [this](const Contents& contents) {
-                       contents_ = contents;
+    listing_.start([spec](const std::stop_token& stop) { return std::make_shared<Contents>(read(spec, {stop})); },
+                   [this](const std::shared_ptr<Contents>& contents) {
+                       contents_ = std::move(*contents);
                        emit replaced();
                    });
 }
@@ -94,9 +118,61 @@ void LabelStore::offerClasses(const std::vector<std::string>& names) {
 }
 
 void LabelStore::storeClasses() {
-    for (const std::string& name : classes()) {
-        contents_.dataset->addClass(name);
+    if (classes() != contents_.dataset->classes()) {
+        for (const std::string& name : classes()) {
+            contents_.dataset->addClass(name);
+        }
     }
+}
+
+void LabelStore::requireOwnFolder() const {
+    const std::filesystem::path& folder = spec_->annotations;
+    std::error_code error;
+    const auto real = [&](const std::filesystem::path& path) { return std::filesystem::weakly_canonical(path, error); };
+    if (const auto home = real(home_); !folder.empty() && (error || !isWithin(real(folder), home))) {
+        throw InputError(folder, "lies outside " + home_.string() +
+                                     ", so nothing is written there. Open the project that holds these annotations, or "
+                                     "copy them into this one");
+    }
+}
+
+bool LabelStore::stored(const std::function<void()>& save) {
+    requireOwnFolder();
+    try {
+        save();
+        return true;
+    } catch (const std::system_error& error) {
+        unsaved_ = qs(error.what());
+        retry_.start();
+        emit unsavedChanged();
+        return false;
+    }
+}
+
+void LabelStore::saveWaiting() {
+    if (unsaved_.isEmpty()) {
+        return;
+    }
+    const auto saveAll = [this] {
+        for (; !waiting_.empty(); waiting_.erase(waiting_.begin())) {
+            const auto& [picture, edit] = *waiting_.begin();
+            storeClasses();
+            contents_.dataset->annotate(picture, edit.first, edit.second);
+        }
+        if (colorsWaiting_) {
+            saveColorCorrections(corrections(), spec_->annotations);
+        }
+        colorsWaiting_ = false;
+    };
+    try {
+        if ((waiting_.empty() && !colorsWaiting_) || stored(saveAll)) {
+            unsaved_.clear();
+        }
+    } catch (const InputError& error) {
+        unsaved_ = qs(error.what());
+        retry_.start();
+    }
+    emit unsavedChanged();
 }
 
 QColor LabelStore::colorOf(const std::string& className) const {
@@ -108,14 +184,15 @@ QColor LabelStore::colorOf(const std::string& className) const {
 }
 
 LabelState LabelStore::state(std::size_t picture, const std::string& className) const {
-    const auto& states = contents_.summaries[picture].states;
-    const auto found = states.find(className);
-    return found == states.end() ? LabelState::Unlabelled : found->second;
+    return contents_.summaries[picture].state(className);
 }
 
 std::size_t LabelStore::count(const std::string& className, LabelState wanted) const {
-    return std::ranges::count_if(std::views::iota(std::size_t{0}, size()),
-                                 [&](std::size_t picture) { return state(picture, className) == wanted; });
+    if (wanted == LabelState::Unlabelled) {
+        return size() - count(className, LabelState::Labelled) - count(className, LabelState::Empty);
+    }
+    const auto counts = contents_.counts.find(className);
+    return counts == contents_.counts.end() ? 0 : counts->second[std::to_underlying(wanted)];
 }
 
 void LabelStore::keep(std::vector<std::size_t> pictures) {
@@ -135,7 +212,7 @@ void LabelStore::decodeNext() {
         return;
     }
     decoding_ = *next;
-    overtaken_.reset();
+    overtaken_ = waiting_.contains(*next) ? std::optional(waiting_.at(*next).first) : std::nullopt;
     decoder_.start([data = *dataset(), index = *next](const std::stop_token&) { return decode(data, index); },
                    [this](const LoadedPicture& picture) {
                        decoding_.reset();
@@ -147,9 +224,18 @@ void LabelStore::decodeNext() {
 }
 
 void LabelStore::write(std::size_t picture, const Labels& labels, cv::Size size) {
-    storeClasses();
-    contents_.dataset->annotate(picture, labels, size);
-    contents_.summaries[picture] = contents_.dataset->summary(picture);
+    const auto save = [&] {
+        storeClasses();
+        contents_.dataset->annotate(picture, labels, size);
+    };
+    if (stored(save)) {
+        waiting_.erase(picture);
+        saveWaiting();
+    } else {
+        waiting_[picture] = {labels, size};
+    }
+    contents_.tally(std::exchange(contents_.summaries[picture], summaryOf(labels)), -1);
+    contents_.tally(contents_.summaries[picture], 1);
     if (loaded_.contains(picture)) {
         loaded_[picture].labels = labels;
     } else if (decoding_ == picture) {
@@ -162,12 +248,13 @@ void LabelStore::write(const ColorCorrections& corrections) {
     if (!contents_.correctionsProblem.empty()) {
         throw InputError(contents_.correctionsProblem);
     }
-    saveColorCorrections(corrections, spec_->annotations);
+    colorsWaiting_ = !stored([&] { saveColorCorrections(corrections, spec_->annotations); });
     contents_.corrections = corrections;
     emit correctionsWritten();
 }
 
 void LabelStore::addClass(const std::string& name) {
+    requireOwnFolder();
     storeClasses();
     contents_.dataset->addClass(name);
     contents_.classes = contents_.dataset->classes();
@@ -175,6 +262,7 @@ void LabelStore::addClass(const std::string& name) {
 }
 
 void LabelStore::removeClass(const std::string& name) {
+    requireOwnFolder();
     contents_.dataset->removeClass(name);
     std::erase(contents_.classes, name);
     emit classesChanged();

@@ -5,7 +5,10 @@
 #include "widgets/common/job.h"
 
 #include <QImage>
+#include <QTimer>
 
+#include <array>
+#include <map>
 #include <optional>
 
 namespace kestrel::vision {
@@ -31,7 +34,9 @@ class LabelStore : public QObject {
     Q_OBJECT
 
 public:
-    LabelStore();
+    /// It writes only within `home`, the project's folder.
+    explicit LabelStore(std::filesystem::path home);
+    ~LabelStore() override;
 
     /// Does nothing if that is the one it has.
     void open(const DatasetSpec& spec);
@@ -58,7 +63,11 @@ public:
     /// Null unless it is kept and has been decoded. Valid until the next call to `keep` or `open`.
     [[nodiscard]] const LoadedPicture* loaded(std::size_t picture) const;
 
-    /// Each of these throws if it cannot be stored, and then changes nothing.
+    /// Why some edits are not on the disk yet; empty if all are.
+    [[nodiscard]] const QString& unsaved() const { return unsaved_; }
+
+    /// Each of these throws if it cannot be stored, and then changes nothing. But labels and colours that only the disk
+    /// refuses are kept, and tried again until it takes them.
     void write(std::size_t picture, const Labels& labels, cv::Size size);
     void write(const ColorCorrections& corrections);
     void addClass(const std::string& name);
@@ -71,20 +80,30 @@ signals:
     void labelsWritten(std::size_t picture);
     void correctionsWritten();
     void classesChanged();
+    void unsavedChanged();
 
 private:
     struct Contents {
         std::optional<Dataset> dataset{};
         std::vector<std::string> classes{};
         std::vector<LabelSummary> summaries{};
+        /// By class and then by LabelState, how many pictures; but not the unlabelled ones.
+        std::map<std::string, std::array<std::ptrdiff_t, 3>> counts{};
         ColorCorrections corrections{};
         /// Why `corrections` could not be read, in which case their file is left alone.
         std::string correctionsProblem{};
+
+        void tally(const LabelSummary& summary, int change);
     };
-    static Contents read(const DatasetSpec& spec);
+    static Contents read(const DatasetSpec& spec, const Context& context);
     void decodeNext();
     void storeClasses();
+    void requireOwnFolder() const;
+    /// Runs `save`, and tells whether the disk took it.
+    bool stored(const std::function<void()>& save);
+    void saveWaiting();
 
+    std::filesystem::path home_;
     std::optional<DatasetSpec> spec_;
     Contents contents_;
     QString problem_;
@@ -93,6 +112,11 @@ private:
     /// The picture on its way, and its labels if they were written after it set out.
     std::optional<std::size_t> decoding_;
     std::optional<Labels> overtaken_;
+    /// What the disk has refused so far: by picture its labels and the size of its image, and whether the colours.
+    std::map<std::size_t, std::pair<Labels, cv::Size>> waiting_;
+    bool colorsWaiting_ = false;
+    QString unsaved_;
+    QTimer retry_;
     Job listing_{this};
     Job decoder_{this};
 };

@@ -42,6 +42,7 @@ PicturesPanel::PicturesPanel(Annotator& annotator, const DetectorWatch& watch, Q
     order_->setToolTip(
         "Least sure first: the unlabelled pictures, by how close the detector's closest call is, then the others");
     order_->addItems({"By name", "Least sure first"});
+    search_->setObjectName("pictureSearch");
     search_->setPlaceholderText("Filter by folder or name");
     search_->setClearButtonEnabled(true);
     list_->setObjectName("pictures");
@@ -108,7 +109,8 @@ void PicturesPanel::setSplit(const Settings& settings) {
 
 bool PicturesPanel::passes(std::size_t picture, std::span<const Role> roles) const {
     const LabelStore& store = annotator_.store();
-    if (!qs(store.dataset()->pictures()[picture].key).contains(search_->text(), Qt::CaseInsensitive)) {
+    if (const QString search = search_->text();
+        !search.isEmpty() && !qs(store.dataset()->pictures()[picture].key).contains(search, Qt::CaseInsensitive)) {
         return false;
     }
     const auto filter = static_cast<Filter>(filter_->currentIndex());
@@ -128,11 +130,14 @@ void PicturesPanel::relist() {
     const bool byRole = !pictures.empty() && static_cast<Filter>(filter_->currentIndex()) >= Filter::Training;
     const auto roles = byRole ? splitOf(annotator_.store().dataset()->pictures(), *split_) : std::vector<Role>();
     std::erase_if(pictures, [&](std::size_t picture) { return !passes(picture, roles); });
-    std::ranges::stable_sort(pictures, std::greater(), [this](std::size_t picture) {
-        const auto doubt = doubts_.find(picture);
-        const bool open = annotator_.store().state(picture, annotator_.className()) == LabelState::Unlabelled;
-        return doubt == doubts_.end() ? std::pair(false, 0.0F) : std::pair(open, doubt->second);
-    });
+    if (!doubts_.empty()) {
+        std::vector<std::pair<bool, float>> ranks(annotator_.store().size());
+        for (const auto& [picture, doubt] : doubts_) {
+            ranks[picture] = {annotator_.store().state(picture, annotator_.className()) == LabelState::Unlabelled,
+                              doubt};
+        }
+        std::ranges::stable_sort(pictures, std::greater(), [&](std::size_t picture) { return ranks[picture]; });
+    }
     list_->setItems(pictures);
     list_->mark(annotator_.index());
     annotator_.setOrder(std::move(pictures));

@@ -81,7 +81,7 @@ private:
     }
 
     Session& session_;
-    LabelStore store_;
+    LabelStore store_{session_.project().folder};
     Annotator annotator_{store_};
     DetectorWatch watch_;
     Inspector inspector_{annotator_, watch_};
@@ -103,9 +103,8 @@ bool arePictures(const Paths& paths) {
 
 bool haveLabels(const Paths& paths) {
     const Dataset dataset({paths});
-    return std::ranges::any_of(std::views::iota(std::size_t{0}, dataset.pictures().size()), [&](std::size_t picture) {
-        return std::ranges::contains(dataset.summary(picture).states | std::views::values, LabelState::Labelled);
-    });
+    return std::ranges::any_of(std::views::iota(std::size_t{0}, dataset.pictures().size()),
+                               [&](std::size_t picture) { return !dataset.summary(picture).marked.empty(); });
 }
 
 } // namespace

@@ -65,14 +65,17 @@ void Relearning::chooseVenue() {
     if (venue.front().empty()) {
         return;
     }
-    checking_.start([venue](const std::stop_token&) { return Dataset({venue}).pictures().size(); },
-                    [this, venue](std::size_t) {
-                        try {
-                            session_.change("data", venue);
-                        } catch (const std::exception& error) {
-                            emit session_.failed(qs(error.what()));
-                        }
-                    });
+    checking_.start(
+        [venue](const std::stop_token& stop) {
+            return Dataset({.roots = venue, .importsLabels = false}, {stop}).pictures().size();
+        },
+        [this, venue](std::size_t) {
+            try {
+                session_.change("data", venue);
+            } catch (const std::exception& error) {
+                emit session_.failed(qs(error.what()));
+            }
+        });
 }
 
 void Relearning::refresh() {

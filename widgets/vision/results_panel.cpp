@@ -133,7 +133,7 @@ void ResultsPanel::assess() {
          model = watch_.model()](const std::stop_token& stop) {
             Assessment result{splitOf(source.pictures(), model->settings)};
             std::vector<std::size_t> labelled = unseenBy(*recognizer, source.pictures(), result.roles);
-            std::erase_if(labelled, [&](std::size_t picture) { return source.summary(picture).states.empty(); });
+            std::erase_if(labelled, [&](std::size_t picture) { return !source.summary(picture).labelled(); });
             result.now = survey(recognizer->model, source, labelled, {stop});
             if (recognizer->before) {
                 result.before = survey(*recognizer->before, source, labelled, {stop});

@@ -30,6 +30,7 @@ void check(const LabelFile& annotation) {
     if (annotation.size.empty()) {
         throw InputError(annotation.file, "needs the width and height of its image");
     }
+
     for (const auto [index, region] : std::views::enumerate(annotation.labels.regions)) {
         if (const std::string fault = faultOf(region); !fault.empty()) {
             throw InputError(annotation.file, std::format("region {} {}", index + 1, fault));
@@ -54,7 +55,7 @@ LabelFile parseAnnotation(const Json& document, const fs::path& file) {
     document.at("accepted").get_to(labels.accepted);
     for (const Json& entry : document.at("regions").get_ref<const Json::array_t&>()) {
         const std::string place = std::format("region {}", labels.regions.size() + 1);
-        labels.regions.push_back(readingJson(file, place, [&] { return parseRegion(entry, file, place); }));
+        annotation.add(readingJson(file, place, [&] { return parseRegion(entry, file, place); }));
     }
     check(annotation);
     return annotation;
@@ -69,15 +70,23 @@ std::optional<LabelFile> AnnotationStore::load(const std::string& key) const {
         [&](const Json& stored) { return readingJson(file, "", [&] { return parseAnnotation(stored, file); }); });
 }
 
-LabelFile AnnotationStore::save(const std::string& key, const Labels& labels, cv::Size size) const {
+LabelFile AnnotationStore::prepare(const std::string& key, const Labels& labels, cv::Size size) const {
     requireFolder();
     // The file may have been damaged, or written by a newer Kestrel, since it was last read.
     std::ignore = load(key);
-    LabelFile annotation{fileOf(key), labels, size};
+    LabelFile annotation{fileOf(key), {{}, labels.complete, labels.accepted}, size};
+    for (const Region& region : labels.regions) {
+        annotation.add(region);
+    }
     check(annotation);
+    return annotation;
+}
+
+void AnnotationStore::save(const LabelFile& annotation) const {
+    const Labels& labels = annotation.labels;
     Json document = newDocument(annotationFormat);
-    document["width"] = size.width;
-    document["height"] = size.height;
+    document["width"] = annotation.size.width;
+    document["height"] = annotation.size.height;
     document["complete"] = labels.complete;
     document["accepted"] = labels.accepted;
     document["regions"] = Json::array();
@@ -88,8 +97,7 @@ LabelFile AnnotationStore::save(const std::string& key, const Labels& labels, cv
                                        {"ignore", region.ignore}});
     }
     addClasses(classesIn(labels));
-    writeDocument(annotation.file, document);
-    return annotation;
+    writeDocument(folder_, annotation.file, document);
 }
 
 std::vector<std::string> AnnotationStore::loadClasses() const {
@@ -121,7 +129,7 @@ void AnnotationStore::removeClass(const std::string& name) const {
 void AnnotationStore::saveClasses(const std::vector<std::string>& names) const {
     Json document = newDocument(classesFormat);
     document["classes"] = names;
-    writeDocument(folder_ / classesFile, document);
+    writeDocument(folder_, folder_ / classesFile, document);
 }
 
 fs::path AnnotationStore::fileOf(const std::string& key) const {

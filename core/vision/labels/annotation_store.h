@@ -11,8 +11,9 @@ public:
     explicit AnnotationStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
     [[nodiscard]] std::optional<LabelFile> load(const std::string& key) const;
-    /// Returns what `load` will. Throws InputError, before it writes, for labels that could not be read back.
-    [[nodiscard]] LabelFile save(const std::string& key, const Labels& labels, cv::Size size) const;
+    /// What `load` will return once it is saved. Throws InputError for labels that could not be read back.
+    [[nodiscard]] LabelFile prepare(const std::string& key, const Labels& labels, cv::Size size) const;
+    void save(const LabelFile& annotation) const;
 
     [[nodiscard]] std::vector<std::string> loadClasses() const;
     /// Appends those that the stored list lacks.

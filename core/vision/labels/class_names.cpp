@@ -5,10 +5,12 @@
 #include "core/io/text.h"
 #include "core/io/yaml_file.h"
 #include "core/vision/labels/json_file.h"
+#include "core/vision/labels/label_file.h"
 
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include <unordered_set>
 
 namespace kestrel::vision {
 
@@ -35,8 +37,24 @@ std::vector<std::string> namesInText(const fs::path& file) {
     return names;
 }
 
-std::vector<std::string> namesInYaml(const fs::path& file) {
-    const YAML::Node root = readYaml(file);
+/// From `kpt_shape`, the number of key points and of numbers for each.
+std::size_t poseNumbersIn(const YAML::Node& root, const fs::path& file) {
+    if (!root.IsMap() || !root["kpt_shape"]) {
+        return 0;
+    }
+    const YAML::Node shape = root["kpt_shape"];
+    const auto number = [&](std::size_t index) -> std::size_t {
+        return shape.IsSequence() && shape.size() == 2 ? parseNumber<std::uint16_t>(shape[index].Scalar()).value_or(0)
+                                                       : 0;
+    };
+    if (number(0) == 0 || number(1) < 2 || number(1) > 3) {
+        throw InputError(file, lineOf(shape),
+                         "kpt_shape must give the number of key points and then 2 or 3, as in [17, 3]");
+    }
+    return number(0) * number(1);
+}
+
+std::vector<std::string> namesInYaml(const YAML::Node& root, const fs::path& file) {
     if (!root.IsMap() || !root["names"]) {
         return {};
     }
@@ -45,7 +63,7 @@ std::vector<std::string> namesInYaml(const fs::path& file) {
         throw InputError(file, lineOf(list), "names must list the classes, as in [ball, robot]");
     }
     std::vector<std::string> names;
-    for (std::size_t number = 0; number < list.size(); ++number) {
+    for (std::size_t number = 0; number < std::min(list.size(), mostClasses + 1); ++number) {
         const YAML::Node name = list[number];
         if (!name) {
             throw InputError(file, lineOf(list), std::format("names has no class {}; they count from 0", number));
@@ -63,15 +81,26 @@ ClassList listIn(const fs::path& folder) {
         if (std::error_code absent; !fs::is_regular_file(file, absent)) {
             continue;
         }
-        auto names = name.contains(".y") ? namesInYaml(file) : namesInText(file);
-        if (list.names.empty()) {
-            list = {file, std::move(names)};
-        } else if (!names.empty() && names != list.names) {
+        std::vector<std::string> names;
+        if (name.contains(".y")) {
+            const YAML::Node root = readYaml(file);
+            names = namesInYaml(root, file);
+            list.poseNumbers = std::max(list.poseNumbers, poseNumbersIn(root, file));
+        } else {
+            names = namesInText(file);
+        }
+        if (names.size() > mostClasses) {
+            throw InputError(file, std::format("is past the limit of {} classes", mostClasses));
+        }
+        if (!names.empty() && !list.names) {
+            list.file = file;
+            list.names = std::make_shared<const std::vector<std::string>>(std::move(names));
+        } else if (!names.empty() && names != *list.names) {
             throw InputError(file, std::format("lists other classes than {} beside it; mend or remove one of them",
                                                list.file.filename().string()));
         }
     }
-    return list.names.empty() ? ClassList{} : list;
+    return list;
 }
 
 } // namespace
@@ -88,32 +117,31 @@ std::string trimmed(std::string_view text) {
     return std::string(text.substr(0, text.find_last_not_of(blanks) + 1));
 }
 
-std::vector<std::string_view> linesOf(std::string_view text) {
-    return std::views::split(text, text.contains('\n') ? '\n' : '\r') |
-           std::views::transform([](auto line) { return std::string_view(line); }) | std::ranges::to<std::vector>();
-}
-
 void addNames(std::vector<std::string>& list, const std::vector<std::string>& names) {
-    if (list == names) {
-        return;
-    }
-    for (const std::string& name : names) {
-        if (!std::ranges::contains(list, name)) {
-            list.push_back(name);
-        }
-    }
+    std::unordered_set<std::string> known(list.begin(), list.end());
+    std::ranges::copy_if(names, std::back_inserter(list),
+                         [&](const std::string& name) { return known.insert(name).second; });
 }
 
 const ClassList& ClassLists::of(const fs::path& folder) {
     const std::scoped_lock lock(mutex_);
-    if (const auto known = byFolder_.find(folder); known != byFolder_.end()) {
-        return known->second;
+    const auto [known, isNew] = byFolder_.try_emplace(folder.native());
+    auto& [list, fault] = known->second;
+    try {
+        if (isNew) {
+            list = listIn(folder);
+            if (!list.names && folder.has_relative_path()) {
+                const ClassList& above = of(folder.parent_path());
+                list = {above.file, above.names, list.poseNumbers > 0 ? list.poseNumbers : above.poseNumbers};
+            }
+        }
+    } catch (const InputError& error) {
+        fault = error.what();
     }
-    ClassList list = listIn(folder);
-    if (list.names.empty() && folder.has_relative_path()) {
-        list = of(folder.parent_path());
+    if (!fault.empty()) {
+        throw InputError(fault);
     }
-    return byFolder_[folder] = std::move(list);
+    return list;
 }
 
 std::string classesText(const std::vector<std::string>& names) {

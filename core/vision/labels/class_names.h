@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -16,7 +18,10 @@ bool isClassName(const std::string& name);
 std::string trimmed(std::string_view text);
 
 /// With blank ones, so that they can be counted. A line may keep a carriage return.
-std::vector<std::string_view> linesOf(std::string_view text);
+inline auto linesOf(std::string_view text) {
+    return std::views::split(text, text.contains('\n') ? '\n' : '\r') |
+           std::views::transform([](auto line) { return std::string_view(line); });
+}
 
 /// Appends the names that `list` lacks.
 void addNames(std::vector<std::string>& list, const std::vector<std::string>& names);
@@ -25,7 +30,10 @@ void addNames(std::vector<std::string>& list, const std::vector<std::string>& na
 struct ClassList {
     /// Empty if there is none.
     std::filesystem::path file{};
-    std::vector<std::string> names{};
+    /// Null if there is none.
+    std::shared_ptr<const std::vector<std::string>> names{};
+    /// How many numbers follow each box in a set of poses; 0 if the list does not say.
+    std::size_t poseNumbers = 0;
 };
 
 /// Finds class lists, and reads each once. Any thread may ask.
@@ -36,7 +44,8 @@ public:
 
 private:
     std::recursive_mutex mutex_;
-    std::map<std::filesystem::path, ClassList> byFolder_;
+    /// With its fault, if it has one.
+    std::map<std::string, std::pair<ClassList, std::string>> byFolder_;
 };
 
 /// As `classes.txt` holds them.

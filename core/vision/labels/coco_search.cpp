@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include <unordered_set>
 
 namespace kestrel::vision {
 
@@ -33,25 +34,26 @@ struct Entry {
 
 /// The COCO files that speak for a folder and all below it.
 struct Shelf {
-    /// By the image's file name.
-    std::multimap<fs::path, Entry> entries;
+    std::vector<Entry> entries;
+    /// Those below it.
+    std::vector<std::size_t> pictures;
     std::string problem;
 };
 
-Shelf readShelf(const fs::path& folder, const std::set<fs::path>& imageStems) {
+Shelf readShelf(const fs::path& folder, const std::unordered_set<std::string>& imageStems, const Context& context) {
     Shelf shelf;
     for (const fs::path& place : {folder, folder / "annotations", folder / "Annotations"}) {
         std::error_code absent;
         for (const fs::path& file : fs::directory_iterator(place, absent)) {
+            context.throwIfStopped();
             // One that is named after an image is that image's own.
-            if (file.extension() != ".json" || file.filename().string().starts_with('.') ||
-                imageStems.contains(place / file.stem()) || !fs::is_regular_file(file, absent)) {
+            if (lowerCase(file.extension().string()) != ".json" || file.filename().string().starts_with('.') ||
+                imageStems.contains((place / file.stem()).string()) || !fs::is_regular_file(file, absent)) {
                 continue;
             }
             try {
-                for (CocoImage& image : readCoco(file)) {
-                    const fs::path name = image.name.filename();
-                    shelf.entries.emplace(name, Entry{file, std::move(image)});
+                for (CocoImage& image : readCoco(file, context)) {
+                    shelf.entries.push_back({file, std::move(image)});
                 }
             } catch (const InputError& error) {
                 shelf.problem = error.what();
@@ -68,14 +70,13 @@ std::optional<Fit> fitOf(const Entry& entry, const fs::path& base, const fs::pat
     const std::string stem = entry.file.stem().string();
     auto hints = split(stem, "_-. ");
     hints.emplace_back(stem);
-    const auto backwards = [](const fs::path& path) {
-        return Paths(path.begin(), path.end()) | std::views::reverse | std::ranges::to<Paths>();
-    };
-    const Paths parts = backwards(image);
-    const auto inPath = [&](std::string_view hint) {
-        return std::ranges::contains(image.parent_path().lexically_relative(base), fs::path(hint));
-    };
-    const Fit fit{stated == image, std::ranges::mismatch(parts, backwards(name)).in1 - parts.begin(),
+    const auto parts = split(image.native(), "/");
+    const auto statedParts = split(name.native(), "/");
+    const auto folders = std::span(parts).first(parts.size() - 1).subspan(split(base.native(), "/").size());
+    const auto inPath = [&](std::string_view hint) { return std::ranges::contains(folders, hint); };
+    const Fit fit{stated == image,
+                  std::mismatch(parts.rbegin(), parts.rend(), statedParts.rbegin(), statedParts.rend()).first -
+                      parts.rbegin(),
                   std::ranges::any_of(hints, inPath), stem.starts_with("instances")};
     if (fit.exactPath) {
         return fit;
@@ -105,9 +106,41 @@ std::optional<Fit> fitOf(const Entry& entry, const fs::path& base, const fs::pat
 
 struct Match {
     std::size_t picture = 0;
-    const Entry* entry = nullptr;
+    Entry* entry = nullptr;
     Fit fit;
 };
+
+/// Such as `1.jpg/train/`, so that paths that end alike sort together.
+std::string backwards(const fs::path& path) {
+    std::string text;
+    for (const std::string_view part : split(path.native(), "/") | std::views::reverse) {
+        text.append(part) += '/';
+    }
+    return text;
+}
+
+/// Tries each entry on the pictures whose paths share the longest ending with its own, and not on all of its name,
+/// which every folder of video frames repeats.
+void addMatches(Shelf& shelf, const fs::path& base, const Listing& listing, std::vector<Match>& matches,
+                const Context& context) {
+    std::map<std::string, std::size_t> pictures;
+    for (const std::size_t picture : shelf.pictures) {
+        pictures.emplace(backwards(listing.pictures[picture].file), picture);
+    }
+    for (Entry& entry : shelf.entries) {
+        for (std::string ending = backwards(entry.image.name); !ending.empty();) {
+            const auto first = pictures.lower_bound(ending);
+            auto next = first;
+            for (; next != pictures.end() && next->first.starts_with(ending); ++next) {
+                context.throwIfStopped();
+                if (const auto fit = fitOf(entry, base, listing.pictures[next->second].file)) {
+                    matches.push_back({next->second, &entry, *fit});
+                }
+            }
+            ending.resize(next != first ? 0 : ending.rfind('/', ending.size() - 2) + 1);
+        }
+    }
+}
 
 /// Keeps, of the matches that share a key, those that fit best, and groups them by it.
 template <class Key>
@@ -129,7 +162,7 @@ void assign(const std::vector<Match>& matches, const Listing& listing, std::vect
     const auto byEntry = bestBy(matches, &Match::entry);
     const auto claims = byEntry | std::views::values | std::views::join | std::ranges::to<std::vector>();
     for (const auto& [picture, best] : bestBy(claims, &Match::picture)) {
-        const Entry& entry = *best.front().entry;
+        Entry& entry = *best.front().entry;
         const auto& rivals = byEntry.at(&entry);
         const std::string name = entry.image.name.string();
         if (best.size() > 1) {
@@ -140,40 +173,46 @@ void assign(const std::vector<Match>& matches, const Listing& listing, std::vect
                                                      entry.file.string(), name, listing.pictures[rivals[0].picture].key,
                                                      listing.pictures[rivals[1].picture].key)};
         } else {
-            found[picture] = entry.image.labels;
+            found[picture] = std::move(entry.image.labels);
         }
     }
 }
 
 } // namespace
 
-std::vector<FoundLabels> findCocoLabels(const Listing& listing) {
-    std::set<fs::path> imageStems;
+std::vector<FoundLabels> findCocoLabels(const Listing& listing, const Context& context) {
+    std::unordered_set<std::string> imageStems;
     for (const Picture& picture : listing.pictures) {
-        imageStems.insert(fs::path(picture.file).replace_extension());
+        imageStems.insert(picture.file.native().substr(0, picture.file.native().rfind('.')));
     }
     const fs::path top = listing.folder.parent_path().parent_path();
     std::map<fs::path, Shelf> shelves;
-    std::vector<Match> matches;
     std::vector<FoundLabels> found(listing.pictures.size());
+    std::vector<Shelf*> above;
     for (std::size_t i = 0; i < found.size(); ++i) {
-        const fs::path& image = listing.pictures[i].file;
-        for (fs::path folder = image; listing.pictures[i].frame < 0 && folder != top;) {
-            folder = folder.parent_path();
-            if (!shelves.contains(folder)) {
-                shelves.emplace(folder, readShelf(folder, imageStems));
-            }
-            const Shelf& shelf = shelves.at(folder);
-            if (!shelf.problem.empty()) {
-                found[i].problem = shelf.problem;
-            }
-            const auto [first, last] = shelf.entries.equal_range(image.filename());
-            for (const Entry& entry : std::ranges::subrange(first, last) | std::views::values) {
-                if (const auto fit = fitOf(entry, folder, image)) {
-                    matches.push_back({i, &entry, *fit});
+        const Picture& picture = listing.pictures[i];
+        if (i == 0 || picture.sequence != listing.pictures[i - 1].sequence) {
+            above.clear();
+            for (fs::path folder = picture.file; picture.frame < 0 && folder != top;) {
+                folder = folder.parent_path();
+                if (!shelves.contains(folder)) {
+                    shelves.emplace(folder, readShelf(folder, imageStems, context));
                 }
+                above.push_back(&shelves.at(folder));
             }
         }
+        for (Shelf* shelf : above) {
+            if (!shelf->problem.empty()) {
+                found[i].problem = shelf->problem;
+            }
+            if (!shelf->entries.empty()) {
+                shelf->pictures.push_back(i);
+            }
+        }
+    }
+    std::vector<Match> matches;
+    for (auto& [folder, shelf] : shelves) {
+        addMatches(shelf, folder, listing, matches, context);
     }
     assign(matches, listing, found);
     return found;

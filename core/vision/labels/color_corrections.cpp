@@ -58,7 +58,7 @@ void saveColorCorrections(const ColorCorrections& corrections, const fs::path& a
             lists[listName(belongs)].push_back(code);
         }
     }
-    writeDocument(annotations / colorsFile, document);
+    writeDocument(annotations, annotations / colorsFile, document);
 }
 
 } // namespace kestrel::vision

@@ -9,9 +9,11 @@
 #include "core/vision/labels/coco_file.h"
 #include "core/vision/labels/json_file.h"
 #include "core/vision/labels/labelme.h"
+#include "core/vision/labels/listing.h"
 #include "core/vision/labels/voc.h"
 #include "core/vision/labels/yolo.h"
 
+#include <fcntl.h>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -82,7 +84,17 @@ public:
             written_.insert(folder_ / *name.begin());
             fs::create_directories(folder_ / name.parent_path());
         }
-        writeAtomically(folder_ / name, bytes);
+        // Whole or absent, but not flushed: waiting for the disk at every file would take most of the time.
+        const fs::path file = folder_ / name;
+        const fs::path partial = file.parent_path() / std::format(".{}.partial", begun_++);
+        try {
+            FileHandle(partial, O_WRONLY | O_CREAT | O_EXCL).write(bytes);
+            fs::rename(partial, file);
+        } catch (const std::system_error& error) {
+            std::error_code ignored;
+            fs::remove(partial, ignored);
+            throw std::system_error(error.code(), file.string() + ": cannot be written");
+        }
     }
 
     void keep() {
@@ -93,6 +105,7 @@ public:
 private:
     fs::path folder_;
     Paths made_;
+    std::atomic<std::size_t> begun_ = 0;
     std::mutex mutex_;
     std::set<fs::path> written_;
 };
@@ -133,7 +146,7 @@ std::vector<std::size_t> labelledPictures(const Dataset& dataset) {
         if (!summary.problem.empty()) {
             throw InputError(summary.problem);
         }
-        if (!summary.states.empty()) {
+        if (summary.labelled()) {
             labelled.push_back(i);
         }
     }
@@ -146,10 +159,10 @@ std::vector<std::size_t> labelledPictures(const Dataset& dataset) {
 /// Where each picture goes, less its extension: its key, without the name of a lone root. No two are alike, since
 /// `a.jpg` and `a.png` would share a label file.
 Paths outputStems(const Dataset& dataset, std::span<const std::size_t> chosen, LabelFormat format) {
-    const auto rootOf = [](const Picture& picture) { return *fs::path(picture.key).begin(); };
-    const fs::path root = rootOf(dataset.pictures().front());
+    const std::string& first = dataset.pictures().front().key;
+    const std::string root = first.substr(0, first.find('/') + 1);
     const bool lone =
-        std::ranges::all_of(dataset.pictures(), [&](const Picture& picture) { return rootOf(picture) == root; });
+        std::ranges::all_of(dataset.pictures(), [&](const Picture& picture) { return picture.key.starts_with(root); });
     std::set<fs::path> taken{"classes"};
     Paths stems;
     for (const std::size_t index : chosen) {
@@ -157,7 +170,7 @@ Paths outputStems(const Dataset& dataset, std::span<const std::size_t> chosen, L
         if (!isUtf8(picture.key)) {
             throw InputError(picture.file, "has a path that is not UTF-8, which label files cannot hold; rename it");
         }
-        fs::path stem = fs::path(picture.key).lexically_relative(lone ? root : "").replace_extension();
+        fs::path stem = fs::path(picture.key.substr(lone ? root.size() : 0)).relative_path().replace_extension();
         if (format == LabelFormat::Yolo && !withFolderRenamed(stem, "images", "labels")) {
             stem = "images" / stem;
         }
@@ -172,37 +185,45 @@ Paths outputStems(const Dataset& dataset, std::span<const std::size_t> chosen, L
 
 /// Whether the next listing of the picture's root would take in `folder`.
 bool sharesRoot(const Picture& picture, const fs::path& folder) {
-    const std::string& inRoot = picture.frame < 0 ? picture.key : picture.sequence;
-    fs::path root = picture.file;
-    for (auto depth = std::ranges::count(inRoot, '/'); depth > 0; --depth) {
-        root = root.parent_path();
-    }
+    const fs::path root = rootOf(picture);
     return !root.empty() && isWithin(fs::absolute(folder).lexically_normal(), root);
+}
+
+/// Whether the file could hold an orientation: it is a TIFF, or names EXIF as JPEG, PNG or WebP do.
+bool mayBeTurned(std::string_view bytes) {
+    return bytes.starts_with("II") || bytes.starts_with("MM") || bytes.contains("Exif") || bytes.contains("eXIf") ||
+           bytes.contains("EXIF");
 }
 
 /// Copies an image file, unless its EXIF orientation turns it, since other tools disagree on whether to apply that.
 /// Returns its name.
 fs::path writeImage(const Picture& picture, const cv::Mat3b& rgb, const std::string& stem, OutputFolder& out) {
-    cv::Mat3b upright;
-    cv::cvtColor(rgb, upright, cv::COLOR_RGB2BGR);
-    if (picture.frame < 0) {
+    const auto upright = [&] {
+        cv::Mat3b bgr;
+        cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
+        return bgr;
+    };
+    const auto isUpright = [&] {
         const cv::Mat stored = readImage(picture.file, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
-        if (stored.size() == upright.size() && cv::norm(stored, upright, cv::NORM_INF) == 0) {
+        return stored.size() == rgb.size() && cv::norm(stored, upright(), cv::NORM_INF) == 0;
+    };
+    if (picture.frame < 0) {
+        if (const std::string bytes = readFile(picture.file, 256 * mebibyte); !mayBeTurned(bytes) || isUpright()) {
             std::string name = stem + picture.file.extension().string();
-            out.write(name, readFile(picture.file, 256 * mebibyte));
+            out.write(name, bytes);
             return name;
         }
     }
     std::vector<std::uint8_t> png;
-    cv::imencode(".png", upright, png);
+    cv::imencode(".png", upright(), png);
     out.write(stem + ".png", {reinterpret_cast<const char*>(png.data()), png.size()});
     return stem + ".png";
 }
 
 void writeLabels(std::span<const ExportedPicture> pictures, const std::vector<std::string>& classes, LabelFormat format,
-                 OutputFolder& out) {
+                 OutputFolder& out, const Context& context) {
     if (format == LabelFormat::Coco) {
-        out.write("annotations/instances.json", cocoText(pictures, classes));
+        out.write("annotations/instances.json", cocoText(pictures, classes, context));
         return;
     }
     out.write("classes.txt", classesText(classes));
@@ -210,6 +231,7 @@ void writeLabels(std::span<const ExportedPicture> pictures, const std::vector<st
         out.write("data.yaml", classesYaml(classes));
     }
     parallelFor(pictures.size(), [&](std::size_t i) {
+        context.throwIfStopped();
         fs::path file = pictures[i].image;
         if (format == LabelFormat::Yolo) {
             out.write(withFolderRenamed(file, "images", "labels").value().replace_extension(".txt"),
@@ -244,6 +266,7 @@ Report convertLabels(const Dataset& dataset, const std::string& format, const fs
     std::vector<ExportedPicture> exported(chosen.size());
     const auto exportPictures = [&](std::size_t first, std::size_t last, std::span<double> regionCounts) {
         for (std::size_t i = first; i < last; ++i) {
+            context.throwIfStopped();
             const Example example = dataset.example(chosen[i]);
             exported[i] = {writeImage(dataset.pictures()[chosen[i]], example.image, stems[i].string(), folder),
                            example.image.size(), exportedRegions(example, target, losses)};
@@ -253,7 +276,7 @@ Report convertLabels(const Dataset& dataset, const std::string& format, const fs
         }
     };
     const auto regionCounts = evaluateInBlocks({"Converting", chosen.size(), 8}, exportPictures, context);
-    writeLabels(exported, classes, target, folder);
+    writeLabels(exported, classes, target, folder, context);
     folder.keep();
 
     Report report{{"out", out.string()},
@@ -263,7 +286,9 @@ Report convertLabels(const Dataset& dataset, const std::string& format, const fs
                   {"regions", std::llround(std::ranges::fold_left(regionCounts, 0.0, std::plus()))},
                   {"classes", classes}};
     std::vector<std::string> remarks = losses.remarks();
-    if (std::ranges::any_of(dataset.pictures(), [&](const Picture& picture) { return sharesRoot(picture, out); })) {
+    auto sequences = dataset.pictures() |
+                     std::views::chunk_by([](const Picture& a, const Picture& b) { return a.sequence == b.sequence; });
+    if (std::ranges::any_of(sequences, [&](const auto& sequence) { return sharesRoot(sequence.front(), out); })) {
         remarks.emplace_back("The output lies inside the data; move it out, or each picture will be there twice.");
     }
     if (!remarks.empty()) {

@@ -30,13 +30,18 @@ Example draw(const Picture& picture) {
 } // namespace
 
 struct Dataset::State {
-    explicit State(const DatasetSpec& spec) : store(spec.annotations), rootNames(spec.annotations) {
-        spec.roots.empty() ? listDrawn(spec.drawn) : listFiles(spec);
+    State(const DatasetSpec& spec, const Context& context)
+        : videos(context.stop), store(spec.annotations), rootNames(spec.annotations) {
+        spec.roots.empty() ? listDrawn(spec.drawn, context) : listFiles(spec, context);
         addNames(classes, store.loadClasses());
-        loadAnnotations();
+        loadAnnotations(context);
+        if (classes.size() > mostClasses) {
+            throw InputError(
+                std::format("The labels have {} classes, which is past the limit of {}.", classes.size(), mostClasses));
+        }
     }
 
-    void listDrawn(int count) {
+    void listDrawn(int count, const Context& context) {
         for (const std::string sequence : {"drawn/training", "drawn/unseen"}) {
             for (int index = 0; index < count; ++index) {
                 pictures.push_back({std::format("{}/{:06}", sequence, index), sequence, {}, index});
@@ -44,44 +49,53 @@ struct Dataset::State {
         }
         found.resize(pictures.size());
         parallelFor(pictures.size(), [&](std::size_t i) {
+            context.throwIfStopped();
             const Example example = draw(pictures[i]);
             found[i].file = {pictures[i].key, example.labels, example.image.size()};
         });
         classes = drawnClasses();
     }
 
-    void listFiles(const DatasetSpec& spec) {
+    void listFiles(const DatasetSpec& spec, const Context& context) {
         std::vector<std::pair<Picture, FoundLabels>> all;
-        for (Listing& listing : listPictures(spec.roots, spec.videoStep)) {
+        for (Listing& listing : listPictures(spec.roots, spec.videoStep, context)) {
             std::ranges::sort(listing.pictures, comesBefore);
-            Import imported = importLabels(listing);
+            Import imported = spec.importsLabels ? importLabels(listing, context)
+                                                 : Import{std::vector<FoundLabels>(listing.pictures.size())};
             addNames(classes, imported.classes);
             rootNames.distinguish(listing);
             for (auto [picture, labels] : std::views::zip(listing.pictures, imported.labels)) {
                 all.emplace_back(std::move(picture), std::move(labels));
             }
         }
-        std::ranges::sort(all, comesBefore, &decltype(all)::value_type::first);
+        if (spec.roots.size() > 1) {
+            std::ranges::sort(all, comesBefore, &decltype(all)::value_type::first);
+        }
         for (auto& [picture, labels] : all) {
             pictures.push_back(std::move(picture));
             found.push_back(std::move(labels));
         }
     }
 
-    void loadAnnotations() {
-        std::vector<std::vector<std::string>> used(pictures.size());
+    void loadAnnotations(const Context& context) {
+        std::vector<std::uint8_t> annotated(pictures.size());
         parallelFor(pictures.size(), [&](std::size_t i) {
+            context.throwIfStopped();
             try {
                 if (auto annotation = store.load(pictures[i].key)) {
-                    used[i] = classesIn(annotation->labels);
+                    annotated[i] = 1;
                     found[i] = {std::move(annotation)};
                 }
             } catch (const InputError& error) {
                 found[i] = {.problem = error.what()};
             }
         });
-        for (const auto& names : used) {
-            addNames(classes, names);
+        std::set<std::string> known(classes.begin(), classes.end());
+        for (std::size_t i = 0; i < pictures.size(); ++i) {
+            if (annotated[i] != 0) {
+                std::ranges::copy_if(classesIn(found[i].file->labels), std::back_inserter(classes),
+                                     [&](const std::string& name) { return known.insert(name).second; });
+            }
         }
     }
 
@@ -108,7 +122,24 @@ struct Dataset::State {
     std::vector<std::string> classes;
 };
 
-Dataset::Dataset(const DatasetSpec& spec) : state_(std::make_shared<State>(spec)) {}
+LabelState LabelSummary::state(const std::string& className) const {
+    if (!complete || !complete->contains(className)) {
+        return LabelState::Unlabelled;
+    }
+    return marked.contains(className) ? LabelState::Labelled : LabelState::Empty;
+}
+
+LabelSummary summaryOf(const Labels& labels) {
+    LabelSummary summary{std::make_shared<const std::set<std::string>>(labels.complete)};
+    for (const Region& region : labels.regions) {
+        if (!region.ignore) {
+            summary.marked.insert(region.className);
+        }
+    }
+    return summary;
+}
+
+Dataset::Dataset(const DatasetSpec& spec, const Context& context) : state_(std::make_shared<State>(spec, context)) {}
 
 const std::vector<Picture>& Dataset::pictures() const {
     return state_->pictures;
@@ -122,11 +153,12 @@ std::vector<std::string> Dataset::classes() const {
 LabelSummary Dataset::summary(std::size_t picture) const {
     const std::scoped_lock lock(state_->mutex);
     const FoundLabels& found = state_->found.at(picture);
-    LabelSummary summary{.problem = found.problem};
-    if (found.file) {
-        for (const std::string& name : found.file->labels.complete) {
-            summary.states[name] = found.file->labels.state(name);
-        }
+    if (!found.file) {
+        return {.problem = found.problem};
+    }
+    LabelSummary summary = summaryOf(found.file->labels);
+    if (found.file->classesOfSet) {
+        summary.complete = found.file->classesOfSet;
     }
     return summary;
 }
@@ -162,8 +194,10 @@ void Dataset::annotate(std::size_t picture, const Labels& labels, cv::Size size)
         std::ignore = present->fittedTo(size);
     }
 
-    LabelFile annotation = state_->store.save(pictures()[picture].key, labels, size);
+    LabelFile annotation = state_->store.prepare(pictures()[picture].key, labels, size);
+    // First, so that no annotation is left under a name that another root could be given.
     state_->rootNames.remember(pictures()[picture]);
+    state_->store.save(annotation);
     const std::scoped_lock lock(state_->mutex);
     state_->found[picture] = {std::move(annotation)};
     addNames(state_->classes, classesIn(labels));

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/engine/settings.h"
 #include "core/vision/labels/labels.h"
 
-#include <map>
 #include <memory>
 
 namespace kestrel::vision {
@@ -29,15 +29,25 @@ struct DatasetSpec {
     int videoStep = 10;
     /// How many pictures are drawn in each of the sequences `drawn/training` and `drawn/unseen`.
     int drawn = 500;
+    /// Without it no label file is read, and pictures in files are all unlabelled.
+    bool importsLabels = true;
 };
 
 /// What can be told of a picture's labels without decoding it.
 struct LabelSummary {
-    /// A class that is not here is unlabelled.
-    std::map<std::string, LabelState> states{};
+    /// As Labels::complete, and shared by the pictures of an imported set. Null without labels.
+    std::shared_ptr<const std::set<std::string>> complete{};
+    /// The classes with a region that is not ignored.
+    std::set<std::string> marked{};
     /// Why its labels cannot be read, with file, place and cause; empty if they can.
     std::string problem{};
+
+    [[nodiscard]] LabelState state(const std::string& className) const;
+    /// For any class.
+    [[nodiscard]] bool labelled() const { return complete && !complete->empty(); }
 };
+
+LabelSummary summaryOf(const Labels& labels);
 
 struct Example {
     /// Red, green, blue, with the EXIF orientation applied.
@@ -51,8 +61,9 @@ struct Example {
 class Dataset {
 public:
     /// Lists the pictures and reads their labels, but decodes no image. Throws InputError if a root is missing or holds
-    /// no picture. A picture's faulty labels are only its LabelSummary::problem.
-    explicit Dataset(const DatasetSpec& spec);
+    /// no picture. A picture's faulty labels are only its LabelSummary::problem. Once `context` asks to stop,
+    /// it throws Cancelled, and so does a later search for a frame of a video.
+    explicit Dataset(const DatasetSpec& spec, const Context& context = {});
 
     /// By sequence, then in natural order of their names.
     [[nodiscard]] const std::vector<Picture>& pictures() const;
@@ -67,8 +78,8 @@ public:
     [[nodiscard]] Labels labels(std::size_t picture, cv::Size size) const;
     [[nodiscard]] Example example(std::size_t picture) const;
 
-    /// Stores the picture's annotation at once, atomically. Throws, and then changes nothing, if it cannot be written
-    /// or the picture's labels have a problem.
+    /// Stores the picture's annotation at once, atomically. Throws, and then changes nothing: std::system_error if the
+    /// disk refuses, and InputError if the picture's labels have a problem.
     void annotate(std::size_t picture, const Labels& labels, cv::Size size);
     /// Does nothing if it is there. Throws InputError for an empty name or one with a line break.
     void addClass(const std::string& name);

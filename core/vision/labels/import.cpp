@@ -2,8 +2,10 @@
 
 #include "core/engine/parallel.h"
 #include "core/io/error.h"
+#include "core/io/text.h"
 #include "core/vision/labels/class_names.h"
 #include "core/vision/labels/coco_search.h"
+#include "core/vision/labels/label_search.h"
 #include "core/vision/labels/labelme.h"
 #include "core/vision/labels/voc.h"
 #include "core/vision/labels/yolo.h"
@@ -35,14 +37,21 @@ bool agree(const LabelFile& first, const LabelFile& second) {
 }
 
 /// The formats that hold more come first.
-std::vector<LabelFile> readAll(const fs::path& image, std::optional<LabelFile> coco, ClassLists& lists) {
+std::vector<LabelFile> readAll(const fs::path& image, std::span<const std::string> named, std::optional<LabelFile> coco,
+                               ClassLists& lists) {
     const auto listOf = [&](const fs::path& file) -> const ClassList& {
         const ClassList& ofLabels = lists.of(file.parent_path());
-        return ofLabels.names.empty() ? lists.of(image.parent_path()) : ofLabels;
+        return ofLabels.names || ofLabels.poseNumbers > 0 ? ofLabels : lists.of(image.parent_path());
+    };
+    const auto withExtension = [&](std::string_view extension) {
+        Paths files;
+        std::ranges::copy_if(named, std::back_inserter(files),
+                             [&](const std::string& file) { return lowerCase(file).ends_with(extension); });
+        return files;
     };
     std::vector<LabelFile> files;
     const auto readNamed = [&](const std::string& extension, const auto& reader) {
-        for (const fs::path& file : labelFilesOf(image, extension)) {
+        for (const fs::path& file : withExtension(extension)) {
             if (std::optional<LabelFile> read = reader(file)) {
                 read->classes = listOf(file).names;
                 files.push_back(std::move(*read));
@@ -54,7 +63,7 @@ std::vector<LabelFile> readAll(const fs::path& image, std::optional<LabelFile> c
         files.push_back(std::move(*coco));
     }
     readNamed(".xml", readVoc);
-    for (const fs::path& file : labelFilesOf(image, ".txt")) {
+    for (const fs::path& file : withExtension(".txt")) {
         if (const ClassList& list = listOf(file); file != list.file) {
             files.push_back(readYolo(file, list));
         }
@@ -62,12 +71,12 @@ std::vector<LabelFile> readAll(const fs::path& image, std::optional<LabelFile> c
     return files;
 }
 
-FoundLabels findLabels(const fs::path& image, FoundLabels coco, ClassLists& lists) {
+FoundLabels findLabels(const fs::path& image, std::span<const std::string> named, FoundLabels coco, ClassLists& lists) {
     if (!coco.problem.empty()) {
         return coco;
     }
     try {
-        std::vector<LabelFile> files = readAll(image, std::move(coco.file), lists);
+        std::vector<LabelFile> files = readAll(image, named, std::move(coco.file), lists);
         for (const LabelFile& other : files | std::views::drop(1)) {
             if (!agree(files.front(), other)) {
                 throw InputError(other.file, "labels " + image.filename().string() + " otherwise than " +
@@ -84,34 +93,43 @@ FoundLabels findLabels(const fs::path& image, FoundLabels coco, ClassLists& list
 void completeSets(Import& imported) {
     auto files = imported.labels | std::views::filter([](const FoundLabels& found) { return found.file.has_value(); }) |
                  std::views::transform([](FoundLabels& found) -> LabelFile& { return *found.file; });
-    std::map<std::vector<std::string>, std::set<std::string>> sets;
+    using Classes = std::shared_ptr<std::set<std::string>>;
+    std::map<Names, Classes> sets;
+    // Most files share one list, which need not be compared name by name.
+    std::map<const Names*, Classes> byList;
     std::set<std::string> used;
-    for (const LabelFile& file : files) {
-        const auto [set, isNew] = sets.try_emplace(file.classes, file.classes.begin(), file.classes.end());
-        if (isNew) {
-            addNames(imported.classes, file.classes);
+    for (LabelFile& file : files) {
+        Classes& set = byList[file.classes.get()];
+        if (!set) {
+            const Names declared = file.classes ? *file.classes : Names();
+            set = sets.try_emplace(declared, std::make_shared<std::set<std::string>>(std::from_range, declared))
+                      .first->second;
+            addNames(imported.classes, declared);
         }
         for (const Region& region : file.labels.regions) {
-            set->second.insert(region.className);
+            set->insert(region.className);
             used.insert(region.className);
         }
+        file.classesOfSet = set;
     }
     addNames(imported.classes, {used.begin(), used.end()});
-    for (LabelFile& file : files) {
-        file.labels.complete = sets.at(file.classes);
-    }
 }
 
 } // namespace
 
-Import importLabels(const Listing& listing) {
-    Import imported{findCocoLabels(listing)};
+Import importLabels(const Listing& listing, const Context& context) {
+    Import imported{findCocoLabels(listing, context)};
+    const auto named = findLabelFiles(listing, context);
     ClassLists lists;
-    parallelFor(listing.pictures.size(), [&](std::size_t i) {
-        if (listing.pictures[i].frame < 0) {
-            imported.labels[i] = findLabels(listing.pictures[i].file, std::move(imported.labels[i]), lists);
+    const auto read = [&](std::size_t first, std::size_t last, std::span<double>) {
+        for (std::size_t i = first; i < last; ++i) {
+            if (!named[i].empty()) {
+                imported.labels[i] =
+                    findLabels(listing.pictures[i].file, named[i], std::move(imported.labels[i]), lists);
+            }
         }
-    });
+    };
+    evaluateInBlocks({"reading labels", named.size(), 32, 0}, read, context);
     completeSets(imported);
     return imported;
 }

@@ -13,6 +13,7 @@ struct Import {
     std::vector<std::string> classes{};
 };
 
-Import importLabels(const Listing& listing);
+/// The pictures are in the order of `comesBefore`. Throws Cancelled.
+Import importLabels(const Listing& listing, const Context& context);
 
 } // namespace kestrel::vision

@@ -11,27 +11,100 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Copying a value recurses, so depth is checked before anything is built.
-class DepthCheck : public nlohmann::detail::json_sax_acceptor<Json> {
+/// Builds a document within limits. The library's own builder has none, and searches and copies an object's members for
+/// each that it adds.
+class Builder final : public Json::json_sax_t {
 public:
-    // NOLINTBEGIN(*-identifier-naming,*-shadowing-base-method): the JSON library calls these by name.
-    bool start_object(std::size_t /*size*/) { return ++depth <= 32; }
-    bool start_array(std::size_t size) { return start_object(size); }
-    bool end_object() { return --depth >= 0; }
-    bool end_array() { return end_object(); }
-    // NOLINTEND(*-identifier-naming,*-shadowing-base-method)
+    Builder(const fs::path& file, const TakeEntry& take, const Context& context)
+        : file_(file), take_(take), context_(context) {}
 
-    int depth = 0;
+    Json read(std::uintmax_t limit) && {
+        Json::sax_parse(readText(file_, limit), this);
+        return std::move(open_.front().values.at(0));
+    }
+
+    bool null() override { return add(nullptr); }
+    bool boolean(bool value) override { return add(value); }
+    bool number_integer(number_integer_t value) override { return add(value); }
+    bool number_unsigned(number_unsigned_t value) override { return add(value); }
+    bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+    bool string(string_t& value) override { return add(std::move(value)); }
+    bool binary(binary_t& /*value*/) override { return add(nullptr); }
+    bool start_object(std::size_t /*size*/) override { return begin(); }
+    bool start_array(std::size_t /*size*/) override { return begin(); }
+
+    bool key(string_t& name) override {
+        open_.back().keys.push_back(name);
+        return true;
+    }
+
+    bool end_object() override {
+        Json object = Json::object();
+        auto& members = object.get_ref<Json::object_t&>();
+        members.reserve(open_.back().keys.size());
+        // Backwards, so that a search finds the last of a repeated key, as in other readers.
+        for (std::size_t i = open_.back().keys.size(); i-- > 0;) {
+            members.emplace_back(std::move(open_.back().keys[i]), std::move(open_.back().values[i]));
+        }
+        open_.pop_back();
+        return add(std::move(object));
+    }
+
+    bool end_array() override {
+        Json list(std::move(open_.back().values));
+        open_.pop_back();
+        return add(std::move(list));
+    }
+
+    bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+        throw InputError(file_, causeOf(error));
+    }
+
+private:
+    /// An object or, without keys, a list.
+    struct Open {
+        std::size_t heldBefore = 0;
+        std::vector<std::string> keys{};
+        Json::array_t values{};
+    };
+
+    bool begin() {
+        if (open_.size() > 32) {
+            throw InputError(file_, "is past the limit of 32 levels of nesting");
+        }
+        open_.push_back({held_});
+        return true;
+    }
+
+    bool add(Json value) {
+        if (take_ && open_.size() == 3 && !open_[1].keys.empty() && open_[2].keys.empty()) {
+            context_.throwIfStopped();
+            take_(open_[1].keys.back(), value);
+            held_ = open_[2].heldBefore;
+        } else if (++held_ > 2'000'000) {
+            throw InputError(file_, "is past the limit of 2 million values");
+        } else {
+            open_.back().values.push_back(std::move(value));
+        }
+        return true;
+    }
+
+    const fs::path& file_;
+    const TakeEntry& take_;
+    const Context& context_;
+    /// The first holds the document.
+    std::vector<Open> open_ = std::vector<Open>(1);
+    std::size_t held_ = 0;
 };
 
 } // namespace
 
 Json readJson(const fs::path& file) {
-    const std::string text = readText(file, 256 * mebibyte);
-    if (DepthCheck check; !Json::sax_parse(text, &check) && check.depth > 32) {
-        throw InputError(file, "is past the limit of 32 levels of nesting");
-    }
-    return readingJson(file, "", [&] { return Json::parse(text); });
+    return Builder(file, {}, {}).read(256 * mebibyte);
+}
+
+Json streamJson(const fs::path& file, const TakeEntry& take, const Context& context) {
+    return Builder(file, take, context).read(1024 * mebibyte);
 }
 
 Json newDocument(Format format) {
@@ -50,11 +123,18 @@ std::optional<Json> readDocument(const fs::path& file, Format format) {
     return document;
 }
 
-void writeDocument(const fs::path& file, const Json& document) {
+void writeDocument(const fs::path& home, const fs::path& file, const Json& document) {
     std::error_code error;
+    fs::path folder = home;
+    for (const fs::path& name : file.lexically_relative(home).parent_path()) {
+        if (fs::is_symlink(folder /= name, error) || name == "..") {
+            throw InputError(
+                folder, "is a link, and annotations are written only inside their own folder; replace it with a copy");
+        }
+    }
     fs::create_directories(file.parent_path(), error);
     if (error) {
-        throw InputError(file.parent_path(), "cannot be created: " + error.message());
+        throw std::system_error(error, file.parent_path().string() + ": cannot be created");
     }
     writeAtomically(file, document.dump() + "\n");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/io/archive.h"
 #include "core/io/error.h"
 
@@ -10,15 +11,24 @@ namespace kestrel::vision {
 
 using Json = nlohmann::ordered_json;
 
-/// Reads a file of at most 256 MiB and 32 levels of nesting. Throws InputError, with the line of a syntax error.
+/// Reads a file of at most 256 MiB, 32 levels of nesting and 2 million values. Throws InputError, with the line of a
+/// syntax error.
 Json readJson(const std::filesystem::path& file);
+
+/// Takes the key of a list, and one of its entries.
+using TakeEntry = std::function<void(const std::string&, const Json&)>;
+
+/// As readJson, for a file of up to 1 GiB whose bulk is in the lists of its outermost object. Their entries are handed
+/// over one by one, and are not in the result. Throws Cancelled.
+Json streamJson(const std::filesystem::path& file, const TakeEntry& take, const Context& context);
 
 /// A document of Kestrel's own, holding only its kind and version so far.
 Json newDocument(Format format);
 /// Nothing if there is no such file. Throws InputError if it is damaged, of another kind or too new.
 std::optional<Json> readDocument(const std::filesystem::path& file, Format format);
-/// Atomically, and makes the folders above it.
-void writeDocument(const std::filesystem::path& file, const Json& document);
+/// Atomically, and makes the folders above it. Throws InputError if the way from `home` to it leads through a link, and
+/// std::system_error if the disk refuses.
+void writeDocument(const std::filesystem::path& home, const std::filesystem::path& file, const Json& document);
 
 /// The JSON library's account of an error, less its code.
 std::string causeOf(const Json::exception& error);

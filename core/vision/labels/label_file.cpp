@@ -13,11 +13,22 @@ namespace kestrel::vision {
 
 namespace fs = std::filesystem;
 
+void LabelFile::add(Region region) {
+    if (labels.regions.size() == mostRegions) {
+        throw InputError(file, std::format("is past the limit of {} regions in a picture", mostRegions));
+    }
+    labels.regions.push_back(std::move(region));
+}
+
 Labels LabelFile::fittedTo(cv::Size image) const {
+    Labels fitted = labels;
+    if (classesOfSet) {
+        fitted.complete = *classesOfSet;
+    }
     const cv::Size2d from = relative ? cv::Size(1, 1) : size.empty() ? image : size;
     const cv::Size2d to = image;
     if (from == to) {
-        return labels;
+        return fitted;
     }
     // Scaling rounds each side to whole pixels.
     const double slack = std::max(from.width + from.height, to.width + to.height);
@@ -29,7 +40,6 @@ Labels LabelFile::fittedTo(cv::Size image) const {
                                                     "remove that tag from the image"
                                                   : ""));
     }
-    Labels fitted = labels;
     for (Region& region : fitted.regions) {
         for (cv::Point2d& point : region.points) {
             point = {point.x * to.width / from.width, point.y * to.height / from.height};
@@ -42,6 +52,9 @@ std::string faultOf(const Region& region) {
     if (region.shape == Shape::Polygon ? region.points.size() < 3 : region.points.size() != 2) {
         return std::format("has {} points; a box or an ellipse takes 2, and a polygon at least 3",
                            region.points.size());
+    }
+    if (region.points.size() > mostCorners) {
+        return std::format("is past the limit of {} corners", mostCorners);
     }
     const auto sound = [](cv::Point2d point) { return std::abs(point.x) <= 1e6 && std::abs(point.y) <= 1e6; };
     if (!std::ranges::all_of(region.points, sound)) {
@@ -63,25 +76,6 @@ std::optional<fs::path> withFolderRenamed(const fs::path& image, std::string_vie
         below = folder.filename() / below;
     }
     return std::nullopt;
-}
-
-std::vector<fs::path> labelFilesOf(const fs::path& image, const std::string& extension) {
-    std::vector<fs::path> files;
-    const auto consider = [&](fs::path file) {
-        std::error_code absent;
-        if (fs::is_regular_file(file.replace_extension(extension), absent)) {
-            files.push_back(std::move(file));
-        }
-    };
-    consider(image);
-    for (const std::string_view from : {"images", "JPEGImages"}) {
-        for (const std::string_view to : {"labels", "Labels", "annotations", "Annotations"}) {
-            if (const auto moved = withFolderRenamed(image, from, to)) {
-                consider(*moved);
-            }
-        }
-    }
-    return files;
 }
 
 } // namespace kestrel::vision

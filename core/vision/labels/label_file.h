@@ -3,9 +3,16 @@
 #include "core/vision/labels/labels.h"
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 namespace kestrel::vision {
+
+constexpr std::size_t mostClasses = 5000;
+/// In one picture.
+constexpr std::size_t mostRegions = 10'000;
+/// Of one polygon.
+constexpr std::size_t mostCorners = 100'000;
 
 /// One picture's labels as a file holds them.
 struct LabelFile {
@@ -15,8 +22,13 @@ struct LabelFile {
     cv::Size size{};
     /// Whether points are fractions of the image's width and height.
     bool relative = false;
-    /// The classes that its set declares, in their order; empty if it declares none.
-    std::vector<std::string> classes{};
+    /// The classes that its set declares, in their order; null if it declares none.
+    std::shared_ptr<const std::vector<std::string>> classes{};
+    /// Of an imported file: all of its set's classes, which it shares in place of its own Labels::complete.
+    std::shared_ptr<const std::set<std::string>> classesOfSet{};
+
+    /// Throws InputError past `mostRegions`.
+    void add(Region region);
 
     /// The labels in the pixels of an image, which may be a scaled copy. Throws InputError if it has another shape.
     [[nodiscard]] Labels fittedTo(cv::Size image) const;
@@ -45,9 +57,5 @@ bool isWithin(const std::filesystem::path& inner, const std::filesystem::path& o
 /// The image's path with the last folder that is named `from`, in any letter case, renamed `to`.
 std::optional<std::filesystem::path> withFolderRenamed(const std::filesystem::path& image, std::string_view from,
                                                        std::string_view to);
-
-/// The files with the image's name and that extension: beside it, and in the folders that stand to `labels/` or
-/// `Annotations/` as the image does to `images/` or `JPEGImages/`.
-std::vector<std::filesystem::path> labelFilesOf(const std::filesystem::path& image, const std::string& extension);
 
 } // namespace kestrel::vision

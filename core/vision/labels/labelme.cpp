@@ -1,5 +1,6 @@
 #include "core/vision/labels/labelme.h"
 
+#include "core/io/text.h"
 #include "core/vision/labels/class_names.h"
 #include "core/vision/labels/json_file.h"
 
@@ -16,7 +17,7 @@ Region parseShape(const Json& shape, const fs::path& file, const std::string& pl
     const Json flags = shape.value("flags", Json());
     region.ignore = flags.is_object() && flags.value("ignore", false);
     const Json stated = shape.value("shape_type", Json());
-    const std::string type = stated.is_null() ? "polygon" : stated.get<std::string>();
+    const std::string type = stated.is_null() ? "polygon" : lowerCase(trimmed(stated.get<std::string>()));
     if (type == "polygon" || type == "oriented_rectangle") {
         region.shape = Shape::Polygon;
     } else if (type == "circle") {
@@ -62,10 +63,12 @@ std::optional<LabelFile> readLabelMe(const fs::path& file) {
         return std::nullopt;
     }
     return readingJson(file, "", [&] {
-        LabelFile read{.file = file, .size = sizeAt(document, "imageWidth", "imageHeight")};
+        LabelFile read{.file = file, .size = readingJson(file, "imageWidth or imageHeight", [&] {
+                                         return sizeAt(document, "imageWidth", "imageHeight");
+                                     })};
         for (const Json& shape : listAt(document, "shapes")) {
             const std::string place = std::format("shape {}", read.labels.regions.size() + 1);
-            read.labels.regions.push_back(readingJson(file, place, [&] { return parseShape(shape, file, place); }));
+            read.add(readingJson(file, place, [&] { return parseShape(shape, file, place); }));
         }
         return read;
     });

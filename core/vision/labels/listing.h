@@ -11,8 +11,12 @@ struct Listing {
     std::vector<Picture> pictures{};
 };
 
-/// Throws InputError if a root is missing, holds no picture, or lies within another.
-std::vector<Listing> listPictures(const Paths& roots, int videoStep);
+/// Single images of one folder share a listing. Throws InputError if a root is missing, holds no picture, or lies
+/// within another.
+std::vector<Listing> listPictures(const Paths& roots, int videoStep, const Context& context);
+
+/// The folder or video that the first part of the picture's key names.
+std::filesystem::path rootOf(const Picture& picture);
 
 /// The order of Dataset::pictures, in which `frame9` comes before `frame10`.
 bool comesBefore(const Picture& first, const Picture& second);

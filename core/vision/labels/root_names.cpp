@@ -13,24 +13,16 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr Format rootsFormat{"roots"};
+constexpr std::size_t mostRoots = 10'000;
 
 std::string nameIn(const std::string& key) {
     return key.substr(0, key.find('/'));
 }
 
-/// The folder or video that the first part of the picture's key names.
-fs::path rootOf(const Picture& picture) {
-    fs::path root = picture.file;
-    for (auto depth = std::ranges::count(picture.frame < 0 ? picture.key : picture.sequence, '/'); depth > 0; --depth) {
-        root = root.parent_path();
-    }
-    return root;
-}
-
 /// Of a file's size and, unless it is long as a video is, its checksum; 1 if there is none.
 std::uintmax_t fingerprintOf(const fs::path& file) {
     constexpr std::uintmax_t longest = 64 * mebibyte;
-    if (!fs::is_regular_file(file)) {
+    if (std::error_code absent; !fs::is_regular_file(file, absent)) {
         return 1;
     }
     const std::uintmax_t size = fs::file_size(file);
@@ -45,6 +37,15 @@ RootNames::RootNames(const fs::path& annotations) : file_(annotations.empty() ? 
             for (const Json& root : listAt(*document, "roots")) {
                 roots_.push_back({root.at("name").get<std::string>(), root.at("path").get<std::string>(),
                                   root.at("witness").get<std::string>(), root.at("fingerprint").get<std::uintmax_t>()});
+                // Names become folders, of annotations and of converted pictures.
+                if (const std::string& name = roots_.back().name;
+                    name == "." || name == ".." || name.contains('/') || name.contains('\0')) {
+                    throw InputError(
+                        file_, std::format("root {} needs the name of one folder, and not a path", roots_.size()));
+                }
+                if (roots_.size() > mostRoots) {
+                    throw InputError(file_, std::format("is past the limit of {} roots", mostRoots));
+                }
             }
         });
     }
@@ -81,6 +82,9 @@ void RootNames::remember(const Picture& picture) {
     if (file_.empty() || root == roots.end() || root->fingerprint > 0) {
         return;
     }
+    if (!isUtf8(picture.file.string())) {
+        throw InputError(picture.file, "has a path that is not UTF-8, which annotations cannot hold; rename it");
+    }
     root->witness = picture.file.lexically_relative(root->path);
     root->fingerprint = fingerprintOf(picture.file);
     Json document = newDocument(rootsFormat);
@@ -92,7 +96,7 @@ void RootNames::remember(const Picture& picture) {
                                          {"fingerprint", known.fingerprint}});
         }
     }
-    writeDocument(file_, document);
+    writeDocument(file_.parent_path(), file_, document);
     roots_ = std::move(roots);
 }
 

@@ -21,6 +21,11 @@ constexpr int seekCost = 100;
 
 /// Faults reach the user as InputError. Set before any thread starts.
 [[maybe_unused]] const int ffmpegQuiet = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+/// FFmpeg goes by a file's contents, and would follow a playlist to other files, pipes and addresses.
+[[maybe_unused]] const int ffmpegConfined = setenv(
+    "OPENCV_FFMPEG_CAPTURE_OPTIONS",
+    "protocol_whitelist;file|format_whitelist;mov,avi,matroska,mpeg,mpegts,mpegvideo,m4v,h264,hevc,mjpeg,flv,asf,ogg",
+    1);
 
 std::shared_ptr<cv::VideoCapture> openVideo(const fs::path& video, const std::vector<int>& parameters) {
     auto capture = std::make_shared<cv::VideoCapture>();
@@ -41,11 +46,12 @@ std::shared_ptr<cv::VideoCapture> openDecoder(const fs::path& video) {
 
 } // namespace
 
-int countFrames(const fs::path& video) {
+int countFrames(const fs::path& video, const Context& context) {
     // The count in a video's header is an estimate, and is wrong for a recording that was cut short.
     const auto packets = openVideo(video, {cv::CAP_PROP_FORMAT, -1});
     std::vector<double> times;
     while (packets->grab()) {
+        context.throwIfStopped();
         times.push_back(packets->get(cv::CAP_PROP_POS_MSEC));
     }
     std::ranges::sort(times);
@@ -57,6 +63,7 @@ int countFrames(const fs::path& video) {
         }
         double end = -1;
         while (decoder->grab()) {
+            context.throwIfStopped();
             end = std::max(end, decoder->get(cv::CAP_PROP_POS_MSEC));
         }
         if (end >= 0) {
@@ -70,6 +77,7 @@ cv::Mat3b VideoFrames::read(const fs::path& video, int frame) {
     Decoder decoder = takeDecoder(video, frame);
     seekTowards(decoder, frame);
     while (decoder.frame < frame && advance(decoder)) {
+        context_.throwIfStopped();
     }
     cv::Mat image;
     if (decoder.frame != frame || !decoder.capture->retrieve(image)) {

@@ -28,7 +28,7 @@ std::pair<double, double> edgesOf(double first, double last) {
 
 class VocReader {
 public:
-    explicit VocReader(const fs::path& file) : file_(file), text_(readFile(file, 16 * mebibyte)) {}
+    explicit VocReader(const fs::path& file) : file_(file), text_(readFile(file, 4 * mebibyte)) {}
 
     [[nodiscard]] std::optional<LabelFile> read() const {
         pugi::xml_document document;
@@ -41,11 +41,16 @@ public:
             return std::nullopt;
         }
         const auto side = [&](const char* name) {
-            return cvRound(std::clamp(numberIn(root.child("size"), name).value_or(0), 0.0, 1e6));
+            const pugi::xml_node size = root.child("size");
+            const auto number = numberIn(size, name);
+            if (!number && !trimmed(size.child_value(name)).empty()) {
+                fail(size.offset_debug(), std::format("<size><{}> needs a number of pixels", name));
+            }
+            return cvRound(std::clamp(number.value_or(0), 0.0, 1e6));
         };
         LabelFile read{.file = file_, .size = {side("width"), side("height")}};
         for (const pugi::xml_node object : root.children("object")) {
-            read.labels.regions.push_back(regionOf(object));
+            read.add(regionOf(object));
         }
         return read;
     }

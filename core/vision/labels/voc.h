@@ -4,7 +4,7 @@
 
 namespace kestrel::vision {
 
-/// Reads a file of at most 16 MiB. Nothing if it is XML of another kind. Throws InputError.
+/// Reads a file of at most 4 MiB. Nothing if it is XML of another kind. Throws InputError.
 std::optional<LabelFile> readVoc(const std::filesystem::path& file);
 
 /// Takes boxes.

@@ -114,8 +114,10 @@ std::vector<BlindTrees> learnPatchScores(detector::Model& model, const TrainingS
         std::vector<cv::Mat1b> byProbe(classes);
         parallelFor(classes, [&](std::size_t c) {
             for (std::vector<PatchPool>& found : harvests) {
+                context.throwIfStopped();
                 pools[c].add(std::exchange(found[c], {}));
             }
+            context.throwIfStopped();
             byProbe[c] = pools[c].byProbe();
         });
         // The last round also grows the trees that are blind to fold 0 and to fold 1.

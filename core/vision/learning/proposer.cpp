@@ -119,8 +119,10 @@ detector::Model learnProposer(const TrainingSet& set, const std::vector<ClassCol
     constexpr int coarsest = 6;
     detector::Model model{set.spec().height, coarsest};
     std::vector<std::vector<Box>> objects(colors.size());
-    for (const std::size_t index : set.spread(1000)) {
-        for (const auto& [c, references] : set.view(index, 0).truth | std::views::enumerate) {
+    const std::vector<std::size_t> indices = set.spread(1000);
+    for (const Truth& truth : gather("measuring objects", indices.size(), context,
+                                     [&](std::size_t i) { return set.view(indices[i], 0).truth; })) {
+        for (const auto& [c, references] : truth | std::views::enumerate) {
             objects[c].append_range(references.value_or(References{}).objects);
         }
     }

@@ -50,17 +50,18 @@ double Overlap::fitness(const std::array<double, 3>& weights) const {
 }
 
 RuleProblem::RuleProblem(std::span<const Sighting> sightings, std::size_t classIndex,
-                         std::vector<NamedCondition> conditions)
+                         std::vector<NamedCondition> conditions, const Context& context)
     : conditions_(std::move(conditions)) {
     std::vector<const Sighted*> order;
     for (const Sighting& sighting : sightings) {
+        context.throwIfStopped();
         if (const auto& references = sighting.truth[classIndex]) {
             for (const std::vector<Sighted>& candidates : sighting.candidates[classIndex]) {
                 addImage(candidates, *references, sighting.pixels, order);
             }
         }
     }
-    rankCandidates(order);
+    rankCandidates(order, context);
 }
 
 void RuleProblem::addImage(const std::vector<Sighted>& candidates, const References& references, float pixels,
@@ -98,15 +99,17 @@ void RuleProblem::addImage(const std::vector<Sighted>& candidates, const Referen
         return references.ignores(candidate->box) || candidate->box.area() <= 0;
     });
     while (!left.empty()) {
-        addGroup(nullptr,
-                 [core = left.front()->box](const Box& box) { return intersectionOverUnion(box, core) > 0.2F; });
+        addGroup(nullptr, [core = &left.front()->box](const Box& box) {
+            return &box == core || intersectionOverUnion(box, *core) > 0.2F;
+        });
     }
     objects_ += references.objects.size();
     images_.push_back({groups_.size(), referencePixels, pixels});
 }
 
-void RuleProblem::rankCandidates(const std::vector<const Sighted*>& order) {
+void RuleProblem::rankCandidates(const std::vector<const Sighted*>& order, const Context& context) {
     for (const NamedCondition& condition : conditions_) {
+        context.throwIfStopped();
         const auto values = order | std::views::transform([&](const Sighted* candidate) {
                                 return valueOf(condition.terms, candidate->descriptors);
                             }) |

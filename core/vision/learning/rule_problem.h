@@ -32,7 +32,8 @@ struct Overlap {
 /// matters.
 class RuleProblem {
 public:
-    RuleProblem(std::span<const Sighting> sightings, std::size_t classIndex, std::vector<NamedCondition> conditions);
+    RuleProblem(std::span<const Sighting> sightings, std::size_t classIndex, std::vector<NamedCondition> conditions,
+                const Context& context);
 
     [[nodiscard]] std::size_t genomeLength() const { return 3 * conditions_.size() + 1; }
     /// Idles about nine rules in ten, so that evolution begins with simple detectors. Those on the patch score begin by
@@ -70,7 +71,7 @@ private:
 
     void addImage(const std::vector<Sighted>& candidates, const References& references, float pixels,
                   std::vector<const Sighted*>& order);
-    void rankCandidates(const std::vector<const Sighted*>& order);
+    void rankCandidates(const std::vector<const Sighted*>& order, const Context& context);
 
     std::vector<NamedCondition> conditions_;
     std::vector<Image> images_;

@@ -3,6 +3,8 @@
 #include "core/vision/learning/recognizer.h"
 #include "core/vision/learning/records.h"
 
+#include <bit>
+
 namespace kestrel::vision {
 
 using namespace detector;
@@ -10,7 +12,20 @@ using namespace detector;
 namespace {
 
 std::int64_t stampOf(const Picture& picture) {
-    return picture.file.empty() ? 0 : std::filesystem::last_write_time(picture.file).time_since_epoch().count();
+    std::error_code unreadable;
+    return picture.file.empty() ? 0
+                                : std::filesystem::last_write_time(picture.file, unreadable).time_since_epoch().count();
+}
+
+/// Of records that hold only floats. NaN, or a value so vast that it leads to NaN, is damage.
+template <class Record>
+std::vector<Record> getSoundRecords(ArchiveReader& in) {
+    std::vector<Record> records = getRecords<Record>(in);
+    for (const Record& record : records) {
+        const auto values = std::bit_cast<std::array<float, sizeof(Record) / sizeof(float)>>(record);
+        in.require(std::ranges::all_of(values, [](float value) { return std::abs(value) < 1e15F; }));
+    }
+    return records;
 }
 
 } // namespace
@@ -31,11 +46,12 @@ std::vector<Sighting> sightAll(const detector::Model& model, const std::vector<B
             sighting = *found->second;
 
         } else {
-            sighting.original = set.sample(index).original;
+            const TrainingSet::Sample sample = set.sample(index);
+            sighting.original = sample.original;
             sighting.fold = found != known.end() ? found->second->fold : set.fold(index);
             sighting.candidates.resize(model.classes.size());
             for (const int copy : {0, 1}) {
-                const TrainingSet::View view = set.view(index, copy);
+                const TrainingSet::View view = set.view(index, copy, sample.example);
                 sighting.pixels = static_cast<float>(view.image.total());
                 // Another robot's camera points a little higher or lower.
                 const auto pitch = static_cast<float>(copy * Random(set.spec().seed, picture.key).uniform(-0.06, 0.06));
@@ -86,11 +102,12 @@ Sighting loadSighting(ArchiveReader& in, std::size_t classes) {
                       in.get<float>(),
                       in.get<int>()};
     in.require(sighting.fold == 0 || sighting.fold == 1);
+    in.require(!sighting.original.empty() && std::isfinite(sighting.pixels));
     for (std::size_t c = 0; c < classes; ++c) {
         sighting.truth.push_back(in.get<std::uint8_t>() != 0
-                                     ? std::optional(References{getRecords<Box>(in), getRecords<Box>(in)})
+                                     ? std::optional(References{getSoundRecords<Box>(in), getSoundRecords<Box>(in)})
                                      : std::nullopt);
-        sighting.candidates.push_back({getRecords<Sighted>(in), getRecords<Sighted>(in)});
+        sighting.candidates.push_back({getSoundRecords<Sighted>(in), getSoundRecords<Sighted>(in)});
     }
     return sighting;
 }

@@ -45,7 +45,8 @@ cv::Mat3b relit(const cv::Mat3b& image, double strength, Random& random) {
 }
 
 std::uint64_t identityOf(const Picture& picture) {
-    return Random(picture.file.empty() ? 0 : std::filesystem::file_size(picture.file), picture.key).bits();
+    std::error_code unreadable;
+    return Random(picture.file.empty() ? 0 : std::filesystem::file_size(picture.file, unreadable), picture.key).bits();
 }
 
 TrainingSet::TrainingSet(Spec spec) : spec_(std::move(spec)), kept_(size()) {
@@ -85,8 +86,7 @@ TrainingSet::Sample TrainingSet::sample(std::size_t index) const {
     return {example, original};
 }
 
-TrainingSet::View TrainingSet::view(std::size_t index, int copy) const {
-    const Example example = sample(index).example;
+TrainingSet::View TrainingSet::view(std::size_t index, int copy, const Example& example) const {
     View view{example.image, truthOf(example.labels, spec_.classes), copy % 2 == 1};
     if (copy > 0) {
         const Picture& picture = spec_.pictures[index].picture();

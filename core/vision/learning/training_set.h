@@ -71,7 +71,9 @@ public:
         bool isMirrored = false;
     };
     /// Copy 0 is the picture itself. Others are relit, and the odd ones mirrored.
-    [[nodiscard]] View view(std::size_t index, int copy) const;
+    [[nodiscard]] View view(std::size_t index, int copy) const { return view(index, copy, sample(index).example); }
+    /// The same, from the picture's sample.
+    [[nodiscard]] View view(std::size_t index, int copy, const Example& example) const;
 
     /// How many copies of each picture make a few hundred views.
     [[nodiscard]] int copies() const;

@@ -2,9 +2,16 @@
 #include "core/io/text.h"
 #include "core/vision/labels/color_corrections.h"
 #include "core/vision/labels/drawn_field.h"
+#include "tests/support/full_disk.h"
 #include "tests/vision/labels/label_folders.h"
 
 #include <opencv2/videoio.hpp>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
 
 using namespace kestrel;
 using namespace kestrel::test;
@@ -92,14 +99,14 @@ private slots:
         const auto open = [&](const Paths& roots) { return Dataset({roots, scratch / "annotations"}); };
         Dataset first = open({scratch / "a/images"});
         first.annotate(0, {{}, {"ball"}}, first.image(0).size());
-        QVERIFY(open({scratch / "b/images"}).summary(0).states.empty());
+        QVERIFY(!open({scratch / "b/images"}).summary(0).labelled());
 
         std::filesystem::rename(scratch / "a/images", scratch / "moved");
         const Dataset both = open({scratch / "b/images/", scratch / "moved"});
         QCOMPARE(both.pictures()[0].file, scratch / "moved/1.png");
-        QCOMPARE(both.summary(0).states.at("ball"), LabelState::Empty);
+        QCOMPARE(both.summary(0).state("ball"), LabelState::Empty);
         QCOMPARE(both.pictures()[1].key, "images~2/1.png");
-        QVERIFY(both.summary(1).states.empty());
+        QVERIFY(!both.summary(1).labelled());
     }
 
     void aDamagedImageOrVideoFailsAlone() {
@@ -145,7 +152,7 @@ private slots:
         QCOMPARE(keysOf(dataset),
                  "drawn/training/000000 drawn/training/000001 drawn/unseen/000000 drawn/unseen/000001");
         QCOMPARE(dataset.classes(), drawnClasses());
-        QCOMPARE(dataset.summary(3).states.at("ball"), LabelState::Labelled);
+        QCOMPARE(dataset.summary(3).state("ball"), LabelState::Labelled);
         const Example drawn = drawField(Random(0, "drawn unseen", 1));
         QCOMPARE(cv::norm(dataset.image(3), drawn.image), 0);
         QCOMPARE(dataset.example(3).labels, drawn.labels);
@@ -166,8 +173,8 @@ private slots:
 
         dataset.addClass("yak");
         dataset.annotate(0, someLabels(), imageSize());
-        QCOMPARE(dataset.summary(0).states.at("goal"), LabelState::Empty);
-        QVERIFY(!dataset.summary(0).states.contains("zebra"));
+        QCOMPARE(dataset.summary(0).state("goal"), LabelState::Empty);
+        QCOMPARE(dataset.summary(0).state("zebra"), LabelState::Unlabelled);
         for (int i = 0; i < 5; ++i) {
             Dataset again = openFolder(scratch / "s", scratch / "kept");
             QCOMPARE(join(again.classes(), ","), "zebra,ball,yak,a \"b\" <c>,goal,ボール");
@@ -213,6 +220,109 @@ private slots:
         VERIFY_CONTAINS(refusal([&] { openFolder(scratch / "s").annotate(0, someLabels(), imageSize()); }), "project");
         QVERIFY(dataset.classes().empty());
         QVERIFY(!fs::exists(scratch / "kept"));
+    }
+
+    void aKillLosesNoFinishedEdit() {
+        const Scratch scratch;
+        constexpr int pictures = 3;
+        for (int i = 0; i < pictures; ++i) {
+            putImage(scratch / std::format("s/{}.png", i));
+        }
+        // Each edit adds a class too, and the first names the root.
+        const auto editOf = [](int number) {
+            const std::string name = std::format("class {}", number);
+            return Labels{{{name, Shape::Box, {{0, 0}, {1.0 + number, 1}}}}, {name}};
+        };
+        for (int round = 0; round < 40; ++round) {
+            const fs::path kept = scratch / std::format("kept {}", round);
+            Dataset dataset = openFolder(scratch / "s", kept);
+            std::array<int, 2> pipe{};
+            QCOMPARE(::pipe(pipe.data()), 0);
+            const pid_t writer = fork();
+            QVERIFY(writer >= 0);
+            for (int number = 0; writer == 0; ++number) {
+                dataset.annotate(number % pictures, editOf(number), imageSize());
+                if (write(pipe[1], "+", 1) != 1 || number == 1000) {
+                    _exit(1);
+                }
+            }
+            close(pipe[1]);
+            int finished = 0;
+            for (char mark = 0; finished < round % 5 && read(pipe[0], &mark, 1) == 1;) {
+                ++finished;
+            }
+            std::this_thread::sleep_for(std::chrono::microseconds(Random(1, "kill", round).below(3000)));
+            kill(writer, SIGKILL);
+            waitpid(writer, nullptr, 0);
+            for (char mark = 0; read(pipe[0], &mark, 1) == 1;) {
+                ++finished;
+            }
+            close(pipe[0]);
+
+            const Dataset after = openFolder(scratch / "s", kept);
+            // The oldest of these may have given way to the edit that was under way.
+            for (int number = finished - pictures; number < finished; ++number) {
+                const Labels labels = after.labels((number + pictures) % pictures, imageSize());
+                QVERIFY(labels == (number < 0 ? Labels() : editOf(number)) ||
+                        (number + pictures == finished && labels == editOf(finished)));
+            }
+            QCOMPARE_GE(std::ssize(after.classes()), finished);
+        }
+    }
+
+    void aFullDiskHarmsNothing() {
+        const Scratch scratch;
+        putImage(scratch / "s/a.png");
+        Dataset dataset = openFolder(scratch / "s", scratch / "kept");
+        dataset.annotate(0, {{}, {"goal"}}, imageSize());
+        const auto before = contentsOf(scratch / "kept");
+        {
+            const auto full = fillDisk(16);
+            QVERIFY_THROWS_EXCEPTION(std::system_error, dataset.annotate(0, {}, imageSize()));
+        }
+        QCOMPARE(contentsOf(scratch / "kept"), before);
+        QCOMPARE(dataset.summary(0).state("goal"), LabelState::Empty);
+    }
+
+    void annotationsAreWrittenOnlyInTheirFolder() {
+        const Scratch scratch;
+        putImage(scratch / "s/a.png");
+        fs::create_directories(scratch / "outside");
+        fs::create_directories(scratch / "kept/pictures");
+        fs::create_directory_symlink(scratch / "outside", scratch / "kept/pictures/s");
+        VERIFY_CONTAINS(refusal([&] { openFolder(scratch / "s", scratch / "kept").annotate(0, {}, imageSize()); }),
+                        "pictures/s: is a link");
+        QVERIFY(fs::is_empty(scratch / "outside"));
+        put(scratch / "kept/roots.json",
+            R"({"kestrel": "roots", "format": 1, "roots": [{"name": "../../outside", "path": "", "witness": "none", "fingerprint": 1}]})");
+        VERIFY_CONTAINS(refusal([&] { openFolder(scratch / "s", scratch / "kept"); }),
+                        "root 1 needs the name of one folder");
+    }
+
+    void pipesLoopsAndPlaylistsAreNotFollowed() {
+        const Scratch scratch;
+        putImage(scratch / "s/a.png");
+        for (const char* name : {"s/a.txt", "s/b.png", "s/c.mp4", "s/coco.json", "s/classes.txt"}) {
+            QCOMPARE(mkfifo((scratch / name).c_str(), 0600), 0);
+        }
+        fs::create_symlink("d.png", scratch / "s/d.png");
+        const Dataset dataset = openFolder(scratch / "s");
+        QCOMPARE(regionsOf(dataset, 0), "");
+        for (const std::size_t picture : {1, 2, 3}) {
+            VERIFY_CONTAINS(regionsOf(dataset, picture), dataset.pictures()[picture].file.filename().c_str());
+        }
+        QVERIFY(putVideo(scratch / "real.avi", cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 3));
+        put(scratch / "list.mp4", "ffconcat version 1.0\nfile real.avi\n");
+        VERIFY_CONTAINS(refusal([&] { openFolder(scratch / "list.mp4"); }), "is not a video");
+    }
+
+    void openingCanBeStopped() {
+        const Scratch scratch;
+        putImage(scratch / "s/a.png");
+        std::stop_source stop;
+        stop.request_stop();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, Dataset({{scratch / "s"}}, {stop.get_token()}));
+        QVERIFY_THROWS_EXCEPTION(Cancelled, Dataset({}, {stop.get_token()}));
     }
 
     void colorCorrectionsComeBackAndATooNewFileIsKept() {

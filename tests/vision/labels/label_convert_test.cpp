@@ -159,7 +159,7 @@ private slots:
         const Dataset converted = openFolder(scratch / "out");
         QCOMPARE(converted.pictures().size(), 2U);
         QCOMPARE(converted.pictures()[0].key, "out/a-2.png");
-        QCOMPARE(converted.summary(0).states.at("ball"), LabelState::Empty);
+        QCOMPARE(converted.summary(0).state("ball"), LabelState::Empty);
         QCOMPARE(regionsOf(converted, 1), "ball box 1,2 3,4");
     }
 

@@ -67,6 +67,13 @@ private slots:
         row("YOLO backwards", {names, {"set/a.txt", "0 0.1 0.3 -0.1 -0.2"}}, ball);
         row("YOLO polygon", {names, {"set/a.txt", "1 0 0 1 0 0.5 1"}}, "goal post polygon 0,0 200,0 100,100");
         row("YOLO without names", {{"set/a.txt", yoloBall}}, "0 box 10,20 30,40");
+        row("YOLO in capitals", {names, {"set/a.TXT", yoloBall}}, ball);
+        row("pose", {names, {"set/a.txt", "0 0.1 0.3 0.1 0.2 0.1 0.3 2 0 0 0"}}, ball);
+        row("pose, all hidden", {names, {"set/a.txt", "0 0.1 0.3 0.1 0.2 0.1 0.3 1 0 0 0 0.12 0.25 1 0 0 0"}}, ball);
+        row("pose without visibility",
+            {names, {"data.yaml", "kpt_shape: [2, 2]"}, {"set/a.txt", "0 0.1 0.3 0.1 0.2 0.1 0.3 0.12 0.25"}}, ball);
+        row("polygon along the edges", {names, {"set/a.txt", "0 0 0.5 0.5 0.5 0.5 0.7 1 0.7 0 1"}},
+            "ball polygon 0,50 100,50 100,70 200,70 0,100");
         row("YAML list", {{"data.yaml", "names: [ball, b]"}, {"set/a.txt", yoloBall}}, ball);
         row("YAML map", {{"data.yaml", "names:\n  1: b\n  0: ball"}, {"set/a.txt", yoloBall}}, ball);
         row("nearest names", {{"obj.names", "x"}, {"set/classes.txt", "ball"}, {"set/a.txt", yoloBall}}, ball);
@@ -114,6 +121,13 @@ private slots:
         const Files::value_type names{"obj.names", "ball\n"};
         row("short line", {{"set/a.txt", std::string(yoloBall) + "\n0 0.1 0.2"}}, "a.txt, line 3: has 3 numbers");
         row("decimal comma", {{"set/a.txt", "0 0,1 0,3 0,1 0,2"}}, "line 1: '0,1' is not a number");
+        row("short pose", {{"data.yaml", "kpt_shape: [2, 3]"}, {"set/a.txt", "0 0 0 1 0 0.5 1"}}, "a pose takes 11");
+        row("too many regions",
+            {{"set/a.txt", std::views::repeat(std::string_view(yoloBall), 10'001) | std::views::join |
+                               std::ranges::to<std::string>()}},
+            "limit of 10000 regions");
+        row("size in words", {{"set/a.xml", "<annotation>\n<size><width>2 00</width></size></annotation>"}},
+            "line 2: <size><width> needs a number");
         row("NaN", {{"set/a.txt", "0 nan 0.3 0.1 0.2"}}, "'nan' is not a number");
         row("pixels", {{"set/a.txt", "0 20 30 20 20"}}, "takes fractions");
         row("class past the list", {names, {"set/a.txt", "1 0.1 0.3 0.1 0.2"}}, "names only classes 0 to 0");
@@ -147,7 +161,7 @@ private slots:
         putFiles(scratch, files);
         Dataset dataset = openFolder(scratch / root.toStdString(), scratch / "kept");
         VERIFY_CONTAINS(QString::fromStdString(dataset.summary(0).problem), expected);
-        QVERIFY(dataset.summary(0).states.empty());
+        QVERIFY(!dataset.summary(0).labelled());
         VERIFY_CONTAINS(regionsOf(dataset), expected);
         VERIFY_CONTAINS(refusal([&] { dataset.annotate(0, {}, imageSize()); }), expected);
     }
@@ -166,13 +180,20 @@ private slots:
                            {"v/b.xml", vocFile(vocObject("arm", {1, 1, 2, 2}))}});
         using States = std::map<std::string, LabelState>;
         using enum LabelState;
+        const auto statesOf = [](const Dataset& dataset, std::size_t picture) {
+            States states;
+            for (const std::string& name : dataset.labels(picture, imageSize()).complete) {
+                states[name] = dataset.summary(picture).state(name);
+            }
+            return states;
+        };
         const Dataset yolo = openFolder(scratch / "s");
         QCOMPARE(join(yolo.classes(), ","), "zebra,ball");
-        QCOMPARE(yolo.summary(0).states, (States{{"zebra", Labelled}, {"ball", Empty}}));
-        QCOMPARE(yolo.summary(1).states, (States{{"zebra", Empty}, {"ball", Empty}}));
-        QCOMPARE(yolo.summary(2).states, States{});
+        QCOMPARE(statesOf(yolo, 0), (States{{"zebra", Labelled}, {"ball", Empty}}));
+        QCOMPARE(statesOf(yolo, 1), (States{{"zebra", Empty}, {"ball", Empty}}));
+        QCOMPARE(statesOf(yolo, 2), States{});
         std::filesystem::remove(scratch / "obj.names");
-        QCOMPARE(openFolder(scratch / "v").summary(0).states, (States{{"arm", Empty}, {"ball", Labelled}}));
+        QCOMPARE(statesOf(openFolder(scratch / "v"), 0), (States{{"arm", Empty}, {"ball", Labelled}}));
     }
 
     void cocoLeavesTheNamesakeInAnotherFolderUnlabelled() {
@@ -188,6 +209,17 @@ private slots:
             QCOMPARE(join(both.classes(), ","), "ball,arm");
             QCOMPARE(regionsOf(openFolder(scratch / "images/test")), "");
         }
+    }
+
+    void cocoTellsApartFramesOfOneNameByTheirFolders() {
+        const Scratch scratch;
+        putFiles(scratch, {{"s/images/1/left/a.png", ""},
+                           {"s/images/2/left/a.png", ""},
+                           {"s/images/2/right/a.png", ""},
+                           {"s/annotations/all.json", cocoFile("old/2/left/a.png")}});
+        const Dataset dataset = openFolder(scratch / "s");
+        QCOMPARE(regionsOf(dataset, 0) + regionsOf(dataset, 2), "");
+        QCOMPARE(regionsOf(dataset, 1), ball);
     }
 
     void labelsLieOnTheImageAsItsExifOrientationShowsIt() {
@@ -216,7 +248,7 @@ private slots:
         int unlabelled = 0;
         std::ptrdiff_t balls = 0;
         for (std::size_t i = 0; i < dataset.pictures().size(); ++i) {
-            unlabelled += dataset.summary(i).states.empty() ? 1 : 0;
+            unlabelled += dataset.summary(i).labelled() ? 0 : 1;
             balls += std::ranges::count(dataset.labels(i, {608, 800}).regions, "ball", &Region::className);
         }
         QCOMPARE(unlabelled, 1);
@@ -226,3 +258,5 @@ private slots:
 
 QTEST_GUILESS_MAIN(LabelImportTest)
 #include "label_import_test.moc"
+
+#include <ranges>
