@@ -20,7 +20,8 @@ std::string caption(const Attempt& attempt) {
     return text + (attempt.chooser == Chooser::Guidance ? ", guided" : "") + (attempt.clearing ? ", clearing" : "");
 }
 
-Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser chooser, const Gripper* gripper) {
+Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser chooser, const Gripper* gripper,
+                    const Context& context) {
     decision.action = action;
     decision.grasp = graspAt(decision.observation->map, action, decision.q.rotations(), decision.gripper);
     if (!decision.grasp) {
@@ -28,7 +29,7 @@ Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser choos
     }
     const FreeGripper free(decision.gripper);
     Attempt attempt;
-    attempt.outcome = executeGrasp(scene, gripper != nullptr ? *gripper : free, *decision.grasp);
+    attempt.outcome = executeGrasp(scene, gripper != nullptr ? *gripper : free, *decision.grasp, context);
     attempt.playSeconds = attempt.outcome.motion.seconds() + 0.4;
     attempt.chooser = chooser;
     attempt.scene = std::move(scene);

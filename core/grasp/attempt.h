@@ -36,6 +36,7 @@ std::string caption(const Attempt& attempt);
 
 /// Executes `action` on a copy of the scene, with the free gripper unless another is given. Throws InputError if no
 /// height was measured at its cell.
-Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser chooser, const Gripper* gripper = nullptr);
+Attempt makeAttempt(Scene scene, Decision decision, Action action, Chooser chooser, const Gripper* gripper = nullptr,
+                    const Context& context = {});
 
 } // namespace kestrel::grasp

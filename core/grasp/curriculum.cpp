@@ -48,7 +48,7 @@ bool Curriculum::setMix(SceneMix mix) {
     return true;
 }
 
-Situation Curriculum::begin(std::uint64_t episode) {
+Situation Curriculum::begin(std::uint64_t episode, const Context& context) {
     WorldSpec world = world_;
     world.scene.variedShare = mix_.varied;
     // Once ordinary scenes seldom fail, they have little left to teach.
@@ -60,17 +60,17 @@ Situation Curriculum::begin(std::uint64_t episode) {
         world.scene = mixed(world.scene, dropping);
     }
     if (world.scene.layout != Layout::Heap) {
-        return beginEpisode(world, random);
+        return beginEpisode(world, random, context);
     }
     if (!heap_ || heap_->first != number) {
         // A heap outlasts its episode, so nothing that changes with that may shape it.
         SceneSpec heap = world.scene;
         heap.crowdedShare = 0;
-        heap_ = {number, drawScene(heap, dropping)};
+        heap_ = {number, drawScene(heap, dropping, context)};
     }
     const Scene& scene = heap_->second;
     Situation situation = look(world, scene.withTarget(hardTarget(scene, random)), random.bits(), 0);
-    return isPlayable(world, situation) ? situation : beginEpisode(world, random);
+    return isPlayable(world, situation) ? situation : beginEpisode(world, random, context);
 }
 
 } // namespace kestrel::grasp

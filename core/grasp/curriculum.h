@@ -21,7 +21,7 @@ public:
 
     /// Tells whether it differs from the one before.
     bool setMix(SceneMix mix);
-    Situation begin(std::uint64_t episode);
+    Situation begin(std::uint64_t episode, const Context& context = {});
 
 private:
     WorldSpec world_;

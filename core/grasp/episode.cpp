@@ -43,11 +43,11 @@ Situation look(const WorldSpec& world, Scene scene, std::uint64_t key, int attem
             std::make_shared<const Observation>(observe(capture, capture.cameraToOutput, mask))};
 }
 
-Situation beginEpisode(const WorldSpec& world, Random random) {
+Situation beginEpisode(const WorldSpec& world, Random random, const Context& context) {
     const bool hiding = world.scene.layout == Layout::Hidden;
     const int most = hiding ? 200 : 50;
     for (int draws = 0; draws < most; ++draws) {
-        const Scene scene = drawScene(world.scene, random);
+        const Scene scene = drawScene(world.scene, random, context);
         const std::uint64_t key = random.bits();
         for (std::size_t block = 0; block < (hiding ? scene.blocks.size() : 1); ++block) {
             Situation situation = look(world, scene.withTarget(block), key, 0);

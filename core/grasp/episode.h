@@ -33,7 +33,7 @@ Situation look(const WorldSpec& world, Scene scene, std::uint64_t key, int attem
 bool isPlayable(const WorldSpec& world, const Situation& situation);
 
 /// Draws scenes until one is playable. Throws InputError if the settings never give one.
-Situation beginEpisode(const WorldSpec& world, Random random);
+Situation beginEpisode(const WorldSpec& world, Random random, const Context& context = {});
 
 void saveSituation(const WorldSpec& world, const Situation& situation, ArchiveWriter& out);
 Situation loadSituation(const WorldSpec& world, ArchiveReader& in);

@@ -39,9 +39,10 @@ bool isBuried(const Scene& scene) {
     return cv::countNonZero(outline & (castRays(scene, above).depth < own - 1e-4)) > sliver * cv::countNonZero(outline);
 }
 
-void playEpisode(const Rules& rules, Situation situation, const Player& player, std::span<double> scores) {
+void playEpisode(const Rules& rules, Situation situation, const Player& player, std::span<double> scores,
+                 const Context& context) {
     for (auto action = player(situation); action; action = player(situation)) {
-        const Outcome outcome = rules.outcomeOf(situation.scene, situation.observation->map, *action);
+        const Outcome outcome = rules.outcomeOf(situation.scene, situation.observation->map, *action, context);
         const int attempts = situation.attempts + 1;
         if (outcome.success()) {
             scores[FirstAttempt] = attempts == 1 ? 1 : 0;
@@ -78,16 +79,18 @@ Player baseline(int rotations, std::function<Action(const Footprint&)> aim) {
 
 Report evaluate(const Model& model, const Context& context) {
     const Policy policy = loadPolicy(model);
-    const Rules rules = rulesOf(model.settings);
+    const Rules rules = rulesOf(model.settings, context);
     const Outlook outlook = outlookOf(model.settings);
     const int rotations = rules.policy.rotations;
     const int scenes = model.settings.integer("eval.scenes");
 
     const auto scoreScene = [&](std::size_t index, std::size_t /*last*/, std::span<double> scores) {
-        const Situation first = beginEpisode(rules.world, Random(model.seed, "evaluation scene", index));
+        const Situation first = beginEpisode(rules.world, Random(model.seed, "evaluation scene", index), context);
         Random random(model.seed, "random baseline", index);
         const std::array<Player, EntrantCount> players{
-            [&](const Situation& now) { return rules.best(rules.decide(policy, now, outlook), now.scene); },
+            [&](const Situation& now) {
+                return rules.best(rules.decide(policy, now, outlook, context), now.scene, context);
+            },
             baseline(rotations,
                      [&](const Footprint& target) {
                          return Action{target.cells[random.below(target.cells.size())],
@@ -98,8 +101,8 @@ Report evaluate(const Model& model, const Context& context) {
         std::ranges::fill(scores, 0);
         scores[unburiedColumn] = isBuried(first.scene) ? 0 : 1;
         for (std::size_t entrant = 0; entrant < players.size(); ++entrant) {
-            context.throwIfStopped();
-            playEpisode(rules, first, players[entrant], scores.subspan(entrant * ScoreCount, ScoreCount));
+
+            playEpisode(rules, first, players[entrant], scores.subspan(entrant * ScoreCount, ScoreCount), context);
         }
     };
     constexpr int width = unburiedColumn + 1;

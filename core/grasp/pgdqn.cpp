@@ -47,12 +47,12 @@ SceneMix mixOf(const Settings& settings) {
 
 } // namespace
 
-Pgdqn::Pgdqn(const Settings& settings, std::uint64_t seed)
-    : seed_(seed), rules_(rulesOf(settings)), curriculum_(rules_.world, mixOf(settings), seed),
+Pgdqn::Pgdqn(const Settings& settings, std::uint64_t seed, const Context& context)
+    : seed_(seed), rules_(rulesOf(settings, context)), curriculum_(rules_.world, mixOf(settings), seed),
       learner_({rules_.policy, static_cast<std::size_t>(settings.integer("replay.capacity")),
                 settings.get<bool>("replay.prioritized") ? settings.real("replay.priority_exponent") : 0},
                seed),
-      validation_(rules_, seed, settings.integer("validation.scenes")), current_(curriculum_.begin(0)) {}
+      validation_(rules_, seed, settings.integer("validation.scenes")), current_(curriculum_.begin(0, context)) {}
 
 std::vector<MetricSpec> Pgdqn::describeMetrics() {
     return {{.name = "success", .label = "Training", .plot = "Success", .window = 200, .fraction = true},
@@ -84,28 +84,29 @@ StepResult Pgdqn::step(std::int64_t index, const Settings& settings, const Conte
     }
     // The mix may have changed since the first scene was drawn, or stored.
     if (index == 0) {
-        current_ = curriculum_.begin(0);
+        current_ = curriculum_.begin(0, context);
     }
     Played played;
     double loss = 0;
     const std::array<std::function<void()>, 3> tasks{
         [&] {
             Random random(seed_, "replay", index);
-            loss = learner_.learn(lessonAt(index, settings), random);
+            loss = learner_.learn(lessonAt(index, settings), random, context);
             if (const HeightMap& map = current_.observation->map;
                 rules_.policy.guided && index < settings.integer("guidance.imitation") && showsTarget(map)) {
                 Lesson lesson = lessonAt(index, settings);
                 lesson.batches *= imitationBatches;
-                learner_.imitatePrior(map, lesson, random);
+                learner_.imitatePrior(map, lesson, random, context);
             }
         },
-        [&] { upcoming_ = upcoming_ ? std::move(*upcoming_) : curriculum_.begin(episode_ + 1); },
-        [&] { played = play(index, settings); }};
-    parallelFor(tasks.size(), [&](std::size_t task) { tasks[task](); });
+        [&] { upcoming_ = upcoming_ ? std::move(*upcoming_) : curriculum_.begin(episode_ + 1, context); },
+        [&] { played = play(index, settings, context); }};
+    learner_.undoIfStopped(context, [&] { parallelFor(tasks.size(), [&](std::size_t task) { tasks[task](); }); });
 
     const auto priorities = learner_.replay().priorities();
     const double meanPriority =
-        std::reduce(priorities.begin(), priorities.end()) / static_cast<double>(priorities.size());
+        priorities.empty() ? std::nan("")
+                           : std::reduce(priorities.begin(), priorities.end()) / static_cast<double>(priorities.size());
     const double topPriority = priorities.empty() ? std::nan("") : std::ranges::max(priorities);
 
     learner_.average(1 / (1 + settings.real("learning.averaging") * static_cast<double>(index)));
@@ -143,7 +144,7 @@ StepResult Pgdqn::step(std::int64_t index, const Settings& settings, const Conte
 }
 
 std::pair<Action, Chooser> Pgdqn::choose(const Decision& decision, std::int64_t index, const Settings& settings,
-                                         Random& random) const {
+                                         Random& random, const Context& context) const {
     const PolicySpec& spec = rules_.policy;
     const HeightMap& map = decision.observation->map;
     const bool guided = random.chance(settings.real("guidance.share") *
@@ -167,17 +168,17 @@ std::pair<Action, Chooser> Pgdqn::choose(const Decision& decision, std::int64_t 
     if (drawn && !decision.q.repeats(*drawn) && rules_.reaches(current_, *drawn)) {
         return {*drawn, chooser};
     }
-    return {rules_.best(decision, current_.scene).value(), Chooser::Exploration};
+    return {rules_.best(decision, current_.scene, context).value(), Chooser::Exploration};
 }
 
-Pgdqn::Played Pgdqn::play(std::int64_t index, const Settings& settings) const {
+Pgdqn::Played Pgdqn::play(std::int64_t index, const Settings& settings, const Context& context) const {
     Random random(seed_, "choice", index);
     const Outlook outlook = outlookOf(settings);
-    Decision decision = rules_.decide(learner_.policy(), current_, outlook);
-    const auto [action, chooser] = choose(decision, index, settings, random);
+    Decision decision = rules_.decide(learner_.policy(), current_, outlook, context);
+    const auto [action, chooser] = choose(decision, index, settings, random, context);
 
     Played played;
-    played.attempt = std::make_shared<Attempt>(rules_.attempt(current_, std::move(decision), action, chooser));
+    played.attempt = std::make_shared<Attempt>(rules_.attempt(current_, std::move(decision), action, chooser, context));
     played.attempt->number = index + 1;
     const Outcome& outcome = played.attempt->outcome;
     if (!outcome.tried) {

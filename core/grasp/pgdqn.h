@@ -10,7 +10,7 @@ namespace kestrel::grasp {
 /// is dropped. The three share nothing, so they run side by side and give the same run on any number of threads.
 class Pgdqn : public Study {
 public:
-    Pgdqn(const Settings& settings, std::uint64_t seed);
+    Pgdqn(const Settings& settings, std::uint64_t seed, const Context& context = {});
 
     /// In the order of StepResult::metrics.
     static std::vector<MetricSpec> describeMetrics();
@@ -27,10 +27,11 @@ private:
         /// If the episode goes on.
         std::optional<Situation> continued;
     };
-    [[nodiscard]] Played play(std::int64_t index, const Settings& settings) const;
+    [[nodiscard]] Played play(std::int64_t index, const Settings& settings, const Context& context) const;
     /// The grasp to try, and who chose it.
     [[nodiscard]] std::pair<Action, Chooser> choose(const Decision& decision, std::int64_t index,
-                                                    const Settings& settings, Random& random) const;
+                                                    const Settings& settings, Random& random,
+                                                    const Context& context) const;
 
     std::uint64_t seed_;
     Rules rules_;

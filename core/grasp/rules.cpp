@@ -9,17 +9,21 @@
 
 namespace kestrel::grasp {
 
-Decision Rules::decide(const Policy& network, const Situation& situation, Outlook outlook) const {
+Decision Rules::decide(const Policy& network, const Situation& situation, Outlook outlook,
+                       const Context& context) const {
     const HeightMap& map = situation.observation->map;
     const bool mayClear = policy.clearing && (situation.attempts + 1 < attempts || !showsTarget(map));
-    Decision decision{situation.observation, mayClear ? network.lookAhead(map, outlook) : network.qMaps(map),
+    Decision decision{situation.observation,
+                      mayClear ? network.lookAhead(map, outlook, context)
+                               : network.qMaps(map, Coverage::Acting, context),
                       policy.gripper};
     decision.q.failed = situation.failed;
     return decision;
 }
 
-std::optional<Action> Rules::best(const Decision& decision, const Scene& scene) const {
+std::optional<Action> Rules::best(const Decision& decision, const Scene& scene, const Context& context) const {
     const auto reachable = [&](Action action) {
+        context.throwIfStopped();
         return canReach(scene, *gripper,
                         graspAt(decision.observation->map, action, policy.rotations, policy.gripper).value());
     };
@@ -38,13 +42,14 @@ bool Rules::reaches(const Situation& situation, Action action) const {
     return grasp && canReach(situation.scene, *gripper, *grasp);
 }
 
-Outcome Rules::outcomeOf(const Scene& scene, const HeightMap& map, Action action) const {
+Outcome Rules::outcomeOf(const Scene& scene, const HeightMap& map, Action action, const Context& context) const {
     const auto grasp = graspAt(map, action, policy.rotations, policy.gripper);
-    return grasp ? executeGrasp(scene, *gripper, *grasp) : Outcome{.end = scene};
+    return grasp ? executeGrasp(scene, *gripper, *grasp, context) : Outcome{.end = scene};
 }
 
-Attempt Rules::attempt(const Situation& situation, Decision decision, Action action, Chooser chooser) const {
-    Attempt made = makeAttempt(situation.scene, std::move(decision), action, chooser, gripper.get());
+Attempt Rules::attempt(const Situation& situation, Decision decision, Action action, Chooser chooser,
+                       const Context& context) const {
+    Attempt made = makeAttempt(situation.scene, std::move(decision), action, chooser, gripper.get(), context);
     made.tryNumber = situation.attempts + 1;
     made.triesAllowed = attempts;
     made.clearing = policy.clearing && nearTarget(situation.observation->map)(action.cell) == 0;

@@ -6,13 +6,10 @@
 #include "core/io/error.h"
 
 #include <algorithm>
-#include <numbers>
 
 namespace kestrel::grasp {
 
 namespace {
-
-constexpr double degree = std::numbers::pi / 180;
 
 bool hasFiles(const Settings& settings, std::string_view name) {
     return !settings.get<Paths>(name).empty();
@@ -149,7 +146,7 @@ std::vector<SettingSpec> describeSettings() {
     return all;
 }
 
-Rules rulesOf(const Settings& settings) {
+Rules rulesOf(const Settings& settings, const Context& context) {
     const auto tilt = settings.get<Range>("camera.tilt");
     const auto& layouts = settings.spec("scene.layout").choices;
     const PolicySpec policy = policyOf(settings);
@@ -157,12 +154,12 @@ Rules rulesOf(const Settings& settings) {
     const WorldSpec world{{.layout = static_cast<Layout>(
                                std::ranges::find(layouts, settings.get<std::string>("scene.layout")) - layouts.begin()),
                            .blocks = settings.integer("scene.blocks"),
-                           .objects = objectsOf(settings),
+                           .objects = objectsOf(settings, context),
                            .spread = settings.real("scene.spread"),
                            .friction = settings.real("scene.friction"),
                            .targetColor = settings.get<Color>("target.color"),
                            .tallest = settings.real("scene.tallest")},
-                          {.tilt = {tilt.low * degree, tilt.high * degree},
+                          {.tilt = {tilt.low * radiansPerDegree, tilt.high * radiansPerDegree},
                            .distance = settings.get<Range>("camera.distance"),
                            .noise = settings.get<Range>("camera.noise"),
                            .holes = settings.get<Range>("camera.holes"),

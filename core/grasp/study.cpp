@@ -48,7 +48,7 @@ const StudyInfo& study() {
         .modelPeriod = 10,
         .predictOptions = describePredictOptions(),
         .create = [](const Settings& settings, std::uint64_t seed,
-                     const Context&) { return std::make_unique<Pgdqn>(settings, seed); },
+                     const Context& context) { return std::make_unique<Pgdqn>(settings, seed, context); },
         .preview = preview,
         .evaluate = evaluate,
         .predict = predictFromArguments,

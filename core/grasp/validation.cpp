@@ -27,13 +27,13 @@ double Validation::successRate(const Policy& policy, const Context& context) {
         context.throwIfStopped();
         std::optional<Situation>& trial = trials_[index];
         if (!trial) {
-            trial = beginEpisode(rules_.world, Random(seed_, "validation scene", index));
+            trial = beginEpisode(rules_.world, Random(seed_, "validation scene", index), context);
             // The rest of an observation is a few megabytes.
             trial->observation =
                 std::make_shared<const Observation>(Observation{{}, {}, {}, {}, trial->observation->map});
         }
-        const Action action = rules_.best(rules_.decide(policy, *trial, {}), trial->scene).value();
-        successes += rules_.outcomeOf(trial->scene, trial->observation->map, action).success() ? 1 : 0;
+        const Action action = rules_.best(rules_.decide(policy, *trial, {}, context), trial->scene, context).value();
+        successes += rules_.outcomeOf(trial->scene, trial->observation->map, action, context).success() ? 1 : 0;
     });
     return successes / static_cast<double>(trials_.size());
 }

@@ -1,4 +1,5 @@
 #include "core/engine/parallel.h"
+#include "core/engine/training.h"
 #include "core/grasp/experiences.h"
 #include "core/grasp/learning/safetensors.h"
 #include "core/grasp/pgdqn.h"
@@ -11,28 +12,45 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
 
+#include <thread>
+
 using namespace kestrel;
 using namespace kestrel::grasp;
 
 namespace {
 
-/// The checkpoint after 24 attempts in a crowd, with the study made anew from a checkpoint every `stretch` of them.
-/// `midway` is assigned after 10.
-std::string finalState(std::uint64_t seed, int threads, int stretch, std::span<const char* const> more,
-                       const char* midway = "steps=24") {
-    setThreadBudget(threads);
+constexpr int wholeRun = 18;
+
+/// Short lessons in a crowd, with a replay that soon fills.
+Settings briefSettings(std::span<const char* const> more) {
     Settings settings(study().settings);
-    for (const char* assignment : {"scene.attempts=3", "scene.spread=0.03", "learning.target_period=7",
-                                   "replay.capacity=16", "validation.scenes=2"}) {
+    for (const char* assignment :
+         {"scene.attempts=3", "scene.spread=0.03", "learning.target_period=7", "learning.batch_size=4",
+          "guidance.imitation=5", "replay.capacity=16", "validation.scenes=1"}) {
         settings.assign(assignment);
     }
     for (const char* assignment : more) {
         settings.assign(assignment);
     }
+    return settings;
+}
+
+std::string checkpointOf(const Pgdqn& learner) {
+    ArchiveWriter out;
+    learner.saveCheckpoint(out);
+    return std::move(out).take();
+}
+
+/// The checkpoint after the whole run, with the study made anew from a checkpoint every `stretch` attempts. `midway` is
+/// assigned after 10.
+std::string finalState(std::uint64_t seed, int threads, int stretch, std::span<const char* const> more,
+                       const char* midway = "steps=18") {
+    setThreadBudget(threads);
+    const Settings settings = briefSettings(more);
     Settings later = settings;
     later.assign(midway);
     std::string state;
-    for (int first = 0; first < 24; first += stretch) {
+    for (int first = 0; first < wholeRun; first += stretch) {
         Pgdqn learner(settings, seed);
         if (first > 0) {
             ArchiveReader in(state, "checkpoint");
@@ -41,9 +59,7 @@ std::string finalState(std::uint64_t seed, int threads, int stretch, std::span<c
         for (int index = first; index < first + stretch; ++index) {
             learner.step(index, index < 10 ? settings : later, {});
         }
-        ArchiveWriter out;
-        learner.saveCheckpoint(out);
-        state = std::move(out).take();
+        state = checkpointOf(learner);
     }
     return state;
 }
@@ -55,12 +71,64 @@ class PgdqnTest : public QObject {
 
 private slots:
     void aSeedGivesOneRun() {
-        const std::string unbroken = finalState(1, 2, 24, {});
+        const std::string unbroken = finalState(1, 2, wholeRun, {});
         QVERIFY(finalState(1, 1, 3, {}) == unbroken);
-        QVERIFY(finalState(2, 2, 24, {}) != unbroken);
+        QVERIFY(finalState(2, 2, wholeRun, {}) != unbroken);
 
-        const std::string steered = finalState(1, 2, 24, {}, "scene.varied_share=1");
-        QVERIFY(steered != unbroken && finalState(1, 1, 4, {}, "scene.varied_share=1") == steered);
+        const std::string steered = finalState(1, 2, wholeRun, {}, "scene.varied_share=1");
+        QVERIFY(steered != unbroken && finalState(1, 1, 6, {}, "scene.varied_share=1") == steered);
+    }
+
+    void aStoppedStepLeavesNoTrace() {
+        setThreadBudget(2);
+        const Settings settings = briefSettings({});
+        Pgdqn learner(settings, 1);
+        int stops = 0;
+        for (int index = 0, delay = 0; index < wholeRun;) {
+            std::stop_source source;
+            // Ever later, until the step gets through.
+            const std::jthread stopper([&source, delay](const std::stop_token& done) {
+                for (int waited = 0; waited < delay && !done.stop_requested(); ++waited) {
+                    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                }
+                source.request_stop();
+            });
+            try {
+                learner.step(index, settings, {source.get_token()});
+                ++index;
+                delay = index % 7;
+            } catch (const Cancelled&) {
+                ++stops;
+                delay = 4 * delay + 4;
+            }
+        }
+        QCOMPARE_GE(stops, wholeRun / 2);
+        QVERIFY(checkpointOf(learner) == finalState(1, 2, wholeRun, {}));
+    }
+
+    void divergenceEndsTheRunBeforeAnythingHoldsIt() {
+        // Each update multiplies the weights by about -9.
+        const Settings settings = briefSettings(
+            std::array{"learning.rate=1", "learning.weight_decay=10", "guidance.imitation=0", "learning.batches=1"});
+        Pgdqn learner(settings, 1);
+        try {
+            for (int index = 0; index < wholeRun; ++index) {
+                const StepResult result = learner.step(index, settings, {});
+                QVERIFY(index == 0 || result.metrics[2] < 1e6);
+                const HeightMap& map = static_cast<const Attempt&>(*result.snapshot).decision.observation->map;
+                QVERIFY(std::isfinite(loadPolicy(modelOf(learner, settings, 1, index + 1)).qMaps(map).bestValue()));
+            }
+            QFAIL("It went on");
+        } catch (const std::runtime_error& error) {
+            VERIFY_CONTAINS(error.what(), "Learning diverged: the loss is");
+        }
+    }
+
+    void aModelThatGivesNoNumbersIsNotScored() {
+        Model model = test::trainedModel(0, 1);
+        // The bias of the output.
+        model.parameters.replace(model.parameters.size() - 4, 4, std::string_view("\0\0\xC0\x7F", 4));
+        VERIFY_CONTAINS(test::refusal([&] { study().evaluate(model, {}); }), "diverged");
     }
 
     void theExportedNetworkHoldsItsWeightsAndItsQMaps() {
@@ -96,7 +164,7 @@ private slots:
     void aRunThatClearsResumesAsIfUnbroken() {
         const std::array heaps{"clearing.enabled=true", "scene.layout=heap",     "scene.blocks=8",
                                "gripper.openings=2",    "scene.mixed_share=0.5", "guidance.share=0"};
-        QVERIFY(finalState(1, 1, 3, heaps) == finalState(1, 2, 24, heaps));
+        QVERIFY(finalState(1, 1, 3, heaps) == finalState(1, 2, wholeRun, heaps));
     }
 
     void plainDqnGraspsAnywhere() {
@@ -105,6 +173,7 @@ private slots:
             settings.set(part, false);
         }
         settings.assign("validation.scenes=0");
+        settings.assign("learning.batch_size=4");
         Pgdqn learner(settings, 1);
         int faraway = 0;
         for (int index = 0; index < 6; ++index) {
@@ -215,16 +284,13 @@ private slots:
 
     void validationLeavesLearningAlone() {
         const auto firstSteps = [](const char* assignment) {
-            Settings settings(study().settings);
-            settings.assign(assignment);
+            const Settings settings = briefSettings(std::array{assignment});
             Pgdqn learner(settings, 1);
             std::vector<bool> validated(6);
             for (int index = 0; index < 6; ++index) {
                 validated[index] = std::isfinite(learner.step(index, settings, {}).metrics[1]);
             }
-            ArchiveWriter out;
-            learner.saveCheckpoint(out);
-            return std::pair(validated, std::move(out).take());
+            return std::pair(validated, checkpointOf(learner));
         };
         const auto [with, state] = firstSteps("validation.scenes=4");
         QVERIFY(with == std::vector({true, false, false, false, false, false}));
@@ -232,19 +298,19 @@ private slots:
     }
 
     void learnsToBeatBothBaselines() {
-        const auto evaluate = [](int attempts) {
-            Model model = test::trainedModel(attempts, 11);
-            model.settings.assign("eval.scenes=100");
+        const auto evaluate = [](Model model, std::int64_t scenes) {
+            model.settings.set("eval.scenes", scenes);
             return study().evaluate(model, {});
         };
-        const Report before = evaluate(0);
-        const Report after = evaluate(250);
+        const Model trained = test::trainedModel(150, 11);
+        const Report before = evaluate(test::trainedModel(0, 11), 15);
+        const Report after = evaluate(trained, 100);
         const auto rate = [](const Report& report) { return report.at("success_rate").get<double>(); };
         QCOMPARE_LT(rate(before), 0.75);
         QCOMPARE_GT(rate(after), 0.89);
         QCOMPARE_GT(rate(after), rate(after["baselines"]["heuristic"]));
         QCOMPARE_GT(rate(after["baselines"]["heuristic"]), rate(after["baselines"]["random"]));
-        QVERIFY(before["baselines"] == after["baselines"]);
+        QVERIFY(before["baselines"] == evaluate(trained, 15)["baselines"]);
     }
 
     void hindsightRewardsTheBlockThatWasLifted() {

@@ -118,10 +118,10 @@ void QMapPanel::refresh() {
         return;
     }
     const auto draw = [decision = decision_,
-                       model = whole_->isChecked() ? session_.model() : nullptr](const std::stop_token&) {
+                       model = whole_->isChecked() ? session_.model() : nullptr](const std::stop_token& stop) {
         const HeightMap& map = decision->observation->map;
         Drawn drawn{decision,
-                    model ? loadPolicy(*model).qMaps(map, Coverage::Workspace) : decision->q,
+                    model ? loadPolicy(*model).qMaps(map, Coverage::Workspace, {stop}) : decision->q,
                     {},
                     model ? QRect(0, 0, mapCells, mapCells) : aroundValues(decision->q)};
         const int distinct = distinctRotations(drawn.q.rotations());

@@ -30,14 +30,14 @@ struct ScenePanel::Understudy {
     std::shared_ptr<const Gripper> gripper;
 
     /// Null if the grasp is out of its reach.
-    std::shared_ptr<const Outcome> perform(const Settings& wanted, const Attempt& attempt) {
+    std::shared_ptr<const Outcome> perform(const Settings& wanted, const Attempt& attempt, const Context& context) {
         if (settings != wanted) {
             gripper = gripperOf(wanted, attempt.decision.gripper);
             settings = wanted;
         }
         const Grasp& grasp = attempt.decision.grasp.value();
         return canReach(attempt.scene, *gripper, grasp)
-                   ? std::make_shared<const Outcome>(executeGrasp(attempt.scene, *gripper, grasp))
+                   ? std::make_shared<const Outcome>(executeGrasp(attempt.scene, *gripper, grasp, context))
                    : nullptr;
     }
 };
@@ -115,8 +115,8 @@ void ScenePanel::play(std::shared_ptr<const Attempt> attempt, Tempo tempo) {
         return;
     }
     preparing_ = true;
-    job_.start([understudy = understudy_, settings,
-                attempt = attempt_](const std::stop_token&) { return understudy->perform(*settings, *attempt); },
+    job_.start([understudy = understudy_, settings, attempt = attempt_](
+                   const std::stop_token& stop) { return understudy->perform(*settings, *attempt, {stop}); },
                [this](const std::shared_ptr<const Outcome>& outcome) {
                    const Outcome& own = attempt_->outcome;
                    if (!outcome) {

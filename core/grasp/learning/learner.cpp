@@ -9,6 +9,7 @@
 
 #include <map>
 #include <mutex>
+#include <ranges>
 
 namespace kestrel::grasp {
 
@@ -96,6 +97,8 @@ struct Learner::State {
     bool hasWeights = false;
     /// By index in the replay; good until the target network changes.
     std::map<std::size_t, float> nextValues;
+    /// Trainer::fitted before the present lessons. Its memory is kept, since new pages cost more than the copy.
+    std::vector<torch::Tensor> before;
 };
 
 Learner::Learner(const LearnerSpec& spec, std::uint64_t seed) : state_(std::make_unique<State>(spec, seed)) {}
@@ -143,7 +146,7 @@ void Learner::remember(Transition transition) {
     state_->nextValues.erase(state_->replay.add(std::move(transition)));
 }
 
-double Learner::learn(const Lesson& lesson, Random& random) {
+double Learner::learn(const Lesson& lesson, Random& random, const Context& context) {
     State& state = state_->started();
     requireDevice(state.spec.network.device);
     if (state.replay.size() == 0) {
@@ -157,6 +160,7 @@ double Learner::learn(const Lesson& lesson, Random& random) {
         std::vector<float> targets(draws.size() * outputs);
         std::vector<float> weights(targets.size());
         for (std::size_t i = 0; i < draws.size(); ++i) {
+            context.throwIfStopped();
             const std::size_t index = draws[i].index;
             views.push_back(augmentedView(state.replay[index], state.online->geometry(), state.spec.gripper, random));
             auto lessons = lessonsOf(state.replay[index]);
@@ -168,9 +172,9 @@ double Learner::learn(const Lesson& lesson, Random& random) {
                 weights[i * outputs + output] = lessons[output] ? draws[i].weight : 0;
             }
         }
-        const Fit fit =
-            state.trainer.fit(state.online->encode(views), torch::tensor(targets).view({-1, outputs}),
-                              torch::tensor(weights).view({-1, outputs}), {lesson.learningRate, lesson.weightDecay});
+        const Fit fit = state.trainer.fit(state.online->encode(views), torch::tensor(targets).view({-1, outputs}),
+                                          torch::tensor(weights).view({-1, outputs}),
+                                          {lesson.learningRate, lesson.weightDecay}, [&] { context.throwIfStopped(); });
         meanLoss += fit.loss / lesson.batches;
         const float* q = fit.predictions.data_ptr<float>();
         for (std::size_t i = 0; i < draws.size(); ++i) {
@@ -184,7 +188,7 @@ double Learner::learn(const Lesson& lesson, Random& random) {
     return meanLoss;
 }
 
-void Learner::imitatePrior(const HeightMap& map, const Lesson& lesson, Random& random) {
+void Learner::imitatePrior(const HeightMap& map, const Lesson& lesson, Random& random, const Context& context) {
     State& state = state_->started();
     const PolicySpec& spec = state.spec;
     for (int batch = 0; batch < lesson.batches; ++batch) {
@@ -196,7 +200,36 @@ void Learner::imitatePrior(const HeightMap& map, const Lesson& lesson, Random& r
         }
         const torch::Tensor weights = torch::eye(1, spec.network.outputs).expand({lesson.batchSize, -1});
         state.trainer.fit(state.online->encode(views), torch::tensor(chances).unsqueeze(1) * weights, weights,
-                          {lesson.learningRate, lesson.weightDecay});
+                          {lesson.learningRate, lesson.weightDecay}, [&] { context.throwIfStopped(); });
+    }
+}
+
+void Learner::undoIfStopped(const Context& context, const std::function<void()>& work) {
+    if (!context.stop.stop_possible()) {
+        work();
+        return;
+    }
+    State& state = state_->started();
+    const std::vector<torch::Tensor> fitted = state.trainer.fitted();
+    state.before.resize(fitted.size());
+    for (const auto& [copy, tensor] : std::views::zip(state.before, fitted)) {
+        copy = copy.defined() ? copy.copy_(tensor) : tensor.clone();
+    }
+    const std::int64_t updates = state.trainer.updates();
+    const std::vector<double> priorities(std::from_range, state.replay.priorities());
+    try {
+        work();
+    } catch (const Cancelled&) {
+        for (const auto& [copy, tensor] : std::views::zip(state.before, fitted)) {
+            tensor.copy_(copy);
+        }
+        state.trainer.setUpdates(updates);
+        for (std::size_t index = 0; index < priorities.size(); ++index) {
+            state.replay.setPriority(index, priorities[index]);
+        }
+        // A cancelled parallel loop may have left one of these half done.
+        state.nextValues.clear();
+        throw;
     }
 }
 

@@ -57,11 +57,13 @@ public:
     [[nodiscard]] Transition digest(const Experience& experience, Outlook outlook = {}) const;
     void remember(Transition transition);
     /// Returns the mean cross-entropy, or NaN if there is nothing to replay. Throws std::runtime_error on divergence.
-    double learn(const Lesson& lesson, Random& random);
+    double learn(const Lesson& lesson, Random& random, const Context& context = {});
     /// Takes the lesson from the geometric prior's opinion of grasps on a map that shows the target. Nothing is kept of
     /// it in the replay, so what is learnt from real attempts soon prevails.
-    void imitatePrior(const HeightMap& map, const Lesson& lesson, Random& random);
-    /// Moves the policy this share of the way to the online network.
+    void imitatePrior(const HeightMap& map, const Lesson& lesson, Random& random, const Context& context = {});
+    /// If `work` throws Cancelled, takes back what it has taught by `learn` and `imitatePrior`, and rethrows.
+    void undoIfStopped(const Context& context, const std::function<void()>& work);
+    /// Moves the policy this share of the way to the online network. Throws as `learn` does.
     void average(double share);
     void refreshTarget();
 

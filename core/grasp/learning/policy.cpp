@@ -110,24 +110,25 @@ Policy::Policy(PolicySpec spec, ArchiveReader& in) : spec_(std::move(spec)), net
     network_->network()->moveTo(spec_.network.device);
 }
 
-QMaps Policy::qMaps(const HeightMap& map, Coverage coverage) const {
+QMaps Policy::qMaps(const HeightMap& map, Coverage coverage, const Context& context) const {
     const auto first = [](const float* outputs, cv::Point) { return outputs[LiftsTarget]; };
     if (coverage == Coverage::Workspace) {
-        return evaluate(map, cv::Mat1b(map.target.size(), 255), spec_.gripper.openings, first);
+        return evaluate(map, cv::Mat1b(map.target.size(), 255), spec_.gripper.openings, first, context);
     }
     const cv::Mat1b sparse = beyondGuidance(map);
-    return filledIn(evaluate(map, nearTarget(map) | thinned(sparse), spec_.gripper.openings, first), sparse);
+    return filledIn(evaluate(map, nearTarget(map) | thinned(sparse), spec_.gripper.openings, first, context), sparse);
 }
 
-QMaps Policy::lookAhead(const HeightMap& map, Outlook outlook) const {
+QMaps Policy::lookAhead(const HeightMap& map, Outlook outlook, const Context& context) const {
     const cv::Mat1b sparse = beyondGuidance(map) | obstacles(map);
-    return filledIn(evaluate(map, nearTarget(map) | thinned(sparse), spec_.gripper.openings, withOutlook(map, outlook)),
-                    sparse);
+    return filledIn(
+        evaluate(map, nearTarget(map) | thinned(sparse), spec_.gripper.openings, withOutlook(map, outlook), context),
+        sparse);
 }
 
 float Policy::value(const HeightMap& map, Outlook outlook) const {
     const cv::Mat1b wanted = thinned(nearTarget(map) | obstacles(map));
-    return std::max(0.0F, evaluate(map, wanted, 1, withOutlook(map, outlook)).bestValue());
+    return std::max(0.0F, evaluate(map, wanted, 1, withOutlook(map, outlook), {}).bestValue());
 }
 
 cv::Mat1b Policy::beyondGuidance(const HeightMap& map) const {
@@ -135,7 +136,7 @@ cv::Mat1b Policy::beyondGuidance(const HeightMap& map) const {
 }
 
 QMaps Policy::evaluate(const HeightMap& map, const cv::Mat1b& wanted, int openings,
-                       const std::function<float(const float*, cv::Point)>& value) const {
+                       const std::function<float(const float*, cv::Point)>& value, const Context& context) const {
     const ViewGeometry geometry = network_->geometry();
     const std::vector<Tile> tiles = tilesOf(map, wanted, spec_.gripper, geometry.tileFor(spec_.gripper, openings));
     const int distinct = distinctRotations(spec_.rotations);
@@ -151,6 +152,7 @@ QMaps Policy::evaluate(const HeightMap& map, const cv::Mat1b& wanted, int openin
     parallelFor(distinct, [&](std::size_t rotation) {
         const double angle = rotationAngle(static_cast<int>(rotation), spec_.rotations);
         for (const auto& [narrowing, tile] : std::views::cartesian_product(std::views::iota(0, openings), tiles)) {
+            context.throwIfStopped();
             const torch::Tensor outputs =
                 network_->values(viewOf(map, tile, angle, geometry.scaleFor(spec_.gripper, narrowing), geometry));
             const float* next = outputs.data_ptr<float>();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/grasp/learning/network_settings.h"
 #include "core/grasp/learning/outlook.h"
 #include "core/grasp/state/q_maps.h"
@@ -29,7 +30,8 @@ enum class Coverage : std::uint8_t {
     Workspace,
 };
 
-/// A Q-network that is only evaluated. Any number of threads may use one.
+/// A Q-network that is only evaluated. Any number of threads may use one. Evaluating it throws
+/// InputError if its values are not numbers, and Cancelled when asked to stop.
 class Policy {
 public:
     Policy(PolicySpec spec, std::shared_ptr<QNetwork> network);
@@ -40,10 +42,11 @@ public:
     [[nodiscard]] const PolicySpec& spec() const { return spec_; }
     [[nodiscard]] const QNetwork& network() const { return *network_; }
     /// For a policy that clears, the chance of lifting the target now.
-    [[nodiscard]] QMaps qMaps(const HeightMap& map, Coverage coverage = Coverage::Acting) const;
+    [[nodiscard]] QMaps qMaps(const HeightMap& map, Coverage coverage = Coverage::Acting,
+                              const Context& context = {}) const;
     /// For a policy that clears: the worth of each grasp on the target and on what is in its way, with all that
     /// follows.
-    [[nodiscard]] QMaps lookAhead(const HeightMap& map, Outlook outlook) const;
+    [[nodiscard]] QMaps lookAhead(const HeightMap& map, Outlook outlook, const Context& context = {}) const;
     /// Nearly the best of those, for less work.
     [[nodiscard]] float value(const HeightMap& map, Outlook outlook) const;
     void save(ArchiveWriter& out) const;
@@ -51,7 +54,8 @@ public:
 private:
     /// Of the cells that `wanted` marks. `value` turns a cell's outputs into its Q.
     [[nodiscard]] QMaps evaluate(const HeightMap& map, const cv::Mat1b& wanted, int openings,
-                                 const std::function<float(const float*, cv::Point)>& value) const;
+                                 const std::function<float(const float*, cv::Point)>& value,
+                                 const Context& context) const;
     /// The cells that are open to it only without guidance.
     [[nodiscard]] cv::Mat1b beyondGuidance(const HeightMap& map) const;
 

@@ -2,6 +2,7 @@
 
 #include "core/grasp/learning/compact_inputs.h"
 #include "core/grasp/learning/dense_q_network.h"
+#include "core/io/error.h"
 
 #include <map>
 #include <ranges>
@@ -59,7 +60,12 @@ void QNetwork::initialize(Random& random) {
 torch::Tensor QNetwork::values(const View& view) const {
     useOneTorchThread();
     const c10::InferenceMode noGradients;
-    return act(encode({&view, 1}).to(network_->device())).sigmoid().cpu().contiguous();
+    const torch::Tensor logits = act(encode({&view, 1}).to(network_->device()));
+    if (!std::isfinite(logits.sum().item<float>())) {
+        throw InputError("The network has diverged: its values are not numbers. Take an earlier model, or lower "
+                         "learning.rate and train again");
+    }
+    return logits.sigmoid().cpu().contiguous();
 }
 
 std::vector<std::string> networkNames() {

@@ -16,6 +16,7 @@ public:
     std::size_t add(Transition transition);
     /// `error` is the difference between its Q and its target, from −1 to 1.
     void setError(std::size_t index, double error);
+    void setPriority(std::size_t index, double priority);
 
     struct Draw {
         std::size_t index = 0;
@@ -34,8 +35,6 @@ public:
     void load(ArchiveReader& in);
 
 private:
-    void setPriority(std::size_t index, double priority);
-
     std::size_t capacity_;
     double exponent_;
     SumTree tree_;

@@ -61,7 +61,11 @@ SafetensorsFile::SafetensorsFile(std::filesystem::path file)
                                             length));
     }
     dataStart_ = lengthBytes + length;
-    const json header = json::parse(std::string_view(bytes_).substr(lengthBytes, length), nullptr, false);
+    const std::string_view text = std::string_view(bytes_).substr(lengthBytes, length);
+    if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > 100'000) {
+        throw InputError(file_, "has a header past the limit of 100,000 lists and objects");
+    }
+    const json header = json::parse(text, nullptr, false);
     if (!header.is_object()) {
         throw InputError(file_, "has a header that is not JSON; it is damaged");
     }

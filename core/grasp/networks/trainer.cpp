@@ -8,6 +8,13 @@ namespace kestrel::grasp {
 
 namespace {
 
+/// In nats. Guessing costs 0.7, and a loss this far above that comes a step or two before one that overflows.
+constexpr double largestLoss = 1e6;
+
+[[noreturn]] void reportDivergence(const std::string& sign) {
+    throw std::runtime_error("Learning diverged: " + sign + ". Lower learning.rate and train again");
+}
+
 void copyState(const Network& into, const Network& from) {
     const torch::NoGradGuard noGradients;
     torch::_foreach_copy_(into.state(), from.state());
@@ -48,7 +55,8 @@ void Trainer::moveTo(Device device) {
     }
 }
 
-Fit Trainer::fit(const Batch& batch, const torch::Tensor& targets, const torch::Tensor& weights, StepSize step) {
+Fit Trainer::fit(const Batch& batch, const torch::Tensor& targets, const torch::Tensor& weights, StepSize step,
+                 const std::function<void()>& poll) {
     for (std::size_t group = 0; group < rateShares_.size(); ++group) {
         static_cast<torch::optim::AdamWOptions&>(optimizer_->param_groups()[group].options())
             .lr(step.learningRate * rateShares_[group])
@@ -58,16 +66,37 @@ Fit Trainer::fit(const Batch& batch, const torch::Tensor& targets, const torch::
     const torch::Tensor logits = online_->logits(batch.to(device));
     const torch::Tensor loss = torch::binary_cross_entropy_with_logits(logits, targets.to(device), weights.to(device));
     Fit fit{loss.item<double>(), logits.detach().sigmoid().cpu()};
-    if (!std::isfinite(fit.loss)) {
-        throw std::runtime_error("Learning diverged: the loss is not a number. Lower learning.rate and train again");
+    if (!(fit.loss < largestLoss)) {
+        reportDivergence(std::isnan(fit.loss) ? "the loss is not a number" : "the loss is over a million");
     }
+    poll();
     optimizer_->zero_grad();
     loss.backward();
+    poll();
     optimizer_->step();
     return fit;
 }
 
+std::vector<torch::Tensor> Trainer::fitted() const {
+    std::vector<torch::Tensor> all;
+    for (const torch::Tensor& parameter : online_->parameters()) {
+        all.push_back(parameter.detach());
+    }
+    for (const auto* moments : moments_) {
+        all.insert(all.end(), {moments->exp_avg(), moments->exp_avg_sq()});
+    }
+    return all;
+}
+
 void Trainer::average(double share) {
+    // A finite loss may still have had a gradient that was not.
+    std::vector<torch::Tensor> sums = fitted();
+    for (torch::Tensor& sum : sums) {
+        sum = sum.sum();
+    }
+    if (!std::isfinite(torch::stack(sums).sum().item<float>())) {
+        reportDivergence("a weight is no longer a number");
+    }
     const torch::NoGradGuard noGradients;
     torch::_foreach_lerp_(averaged_->parameters(), online_->parameters(), share);
 }

@@ -37,9 +37,14 @@ public:
     void moveTo(Device device);
 
     /// One gradient step on the binary cross-entropy. `targets` and `weights` are wanted pixels × outputs, and a weight
-    /// of 0 masks an output. Changes only the online network. Throws std::runtime_error on divergence.
-    Fit fit(const Batch& batch, const torch::Tensor& targets, const torch::Tensor& weights, StepSize step);
-    /// Moves the averaged network this share of the way to the online one.
+    /// of 0 masks an output. Changes only the online network. Throws std::runtime_error on divergence. `poll` is
+    /// called between its stages, and may throw.
+    Fit fit(
+        const Batch& batch, const torch::Tensor& targets, const torch::Tensor& weights, StepSize step,
+        const std::function<void()>& poll = [] {});
+    /// What `fit` changes, beside `updates`.
+    [[nodiscard]] std::vector<torch::Tensor> fitted() const;
+    /// Moves the averaged network this share of the way to the online one. Throws as `fit` does.
     void average(double share);
     void refreshTarget();
 

@@ -280,7 +280,7 @@ private:
 
 } // namespace
 
-std::vector<Mesh> convexParts(const Mesh& mesh) {
+std::vector<Mesh> convexParts(const Mesh& mesh, const Context& context) {
     const Cutter cutter(mesh);
     const auto excessOf = [](const std::vector<Part>& parts) {
         return std::transform_reduce(parts.begin(), parts.end(), 0, std::plus(), std::mem_fn(&Part::excess));
@@ -288,6 +288,7 @@ std::vector<Mesh> convexParts(const Mesh& mesh) {
     const double allowed = allowedExcess * cutter.solidCount();
     std::vector<Part> parts{cutter.partIn({-Eigen::Vector3f::Ones(), Eigen::Vector3f::Ones()})};
     while (parts.size() < mostParts && excessOf(parts) > allowed) {
+        context.throwIfStopped();
         Part& worst = *std::ranges::max_element(parts, {}, &Part::excess);
         auto cut = cutter.bestCut(worst);
         if (!cut) {
@@ -297,6 +298,7 @@ std::vector<Mesh> convexParts(const Mesh& mesh) {
         parts.push_back(std::move(cut->halves[1]));
     }
     while (cutter.joinTwo(parts, allowed / 20)) {
+        context.throwIfStopped();
     }
     std::vector<Mesh> hulls;
     for (Part& part : parts) {

@@ -18,6 +18,9 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t largestFile = 128 * mebibyte;
 constexpr std::size_t mostTriangles = 500'000;
 constexpr std::size_t mostCorners = 2000;
+constexpr std::size_t longestLine = mebibyte;
+/// Cutting a polygon into triangles tests points against ears, up to the cube of its corners. This is a second's worth.
+constexpr std::size_t mostEarTests = 200'000'000;
 constexpr double largestCoordinate = 1e9;
 
 void checkCount(std::size_t triangles, const fs::path& file) {
@@ -34,12 +37,16 @@ public:
     /// Moves to the next line that has words; false if there is none.
     bool next() {
         words_.clear();
+        std::size_t length = 0;
         for (bool continued = false; !rest_.empty() && (continued || words_.empty());) {
             std::string_view line(rest_.begin(),
                                   std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; }));
             rest_.remove_prefix(line.size());
             rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
             ++number_;
+            if (length = (continued ? length : 0) + line.size(); length > longestLine) {
+                fail("is longer than the limit of 1 MiB for a line");
+            }
             line = line.substr(0, line.find('#'));
             continued = line.ends_with('\\') && (!words_.empty() || line.starts_with("f ") || line.starts_with("v "));
             line.remove_suffix(continued ? 1 : 0);
@@ -77,7 +84,7 @@ private:
 };
 
 /// By cutting off ears, since a polygon may be concave, as the side of an arch is.
-void addPolygon(std::vector<int> corners, Mesh& mesh) {
+void addPolygon(std::vector<int> corners, Mesh& mesh, const Lines& lines, std::size_t& earTests) {
     const auto at = [&](std::size_t i) -> Eigen::Vector3d {
         return mesh.vertices[corners[i % corners.size()]].cast<double>();
     };
@@ -90,12 +97,16 @@ void addPolygon(std::vector<int> corners, Mesh& mesh) {
     };
     const auto isEar = [&](const Eigen::Vector3d& a, const Eigen::Vector3d& b, const Eigen::Vector3d& c) {
         return turn(a, b, c) > 0 && std::ranges::none_of(corners, [&](int corner) {
+                   ++earTests;
                    const Eigen::Vector3d p = mesh.vertices[corner].cast<double>();
                    return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && p != a && p != b && p != c;
                });
     };
     // A polygon that crosses itself may have no ear. After a whole round without one, any corner is cut off.
     for (std::size_t i = 0, misses = 0; corners.size() > 3; i = (i + 1) % corners.size()) {
+        if (++earTests > mostEarTests) {
+            lines.fail("its faces have too many corners to cut up in good time; export it as triangles");
+        }
         if (misses >= corners.size() || isEar(at(i), at(i + 1), at(i + 2))) {
             const std::size_t tip = (i + 1) % corners.size();
             mesh.triangles.emplace_back(corners[i], corners[tip], corners[(i + 2) % corners.size()]);
@@ -128,11 +139,12 @@ std::vector<int> cornersOf(const Lines& lines, std::int64_t vertices) {
 Mesh readObj(const fs::path& file) {
     const std::string text = readText(file, largestFile);
     Mesh mesh;
+    std::size_t earTests = 0;
     for (Lines lines(text, file); lines.next();) {
         if (const std::string keyword = lines.keyword(); keyword == "v") {
             mesh.vertices.push_back(lines.point());
         } else if (keyword == "f") {
-            addPolygon(cornersOf(lines, std::ssize(mesh.vertices)), mesh);
+            addPolygon(cornersOf(lines, std::ssize(mesh.vertices)), mesh, lines, earTests);
             checkCount(mesh.triangles.size(), file);
         }
     }

@@ -123,20 +123,24 @@ Eigen::Matrix3f tightAxes(const Mesh& hull) {
     return sorted;
 }
 
-Block prepare(const fs::path& file, double scale) {
+Block prepare(const fs::path& file, double scale, const Context& context) {
     const auto require = [&](bool solid) {
         if (!solid) {
             throw InputError(file, "it is not a solid: it is flat, under 1 mm thick, or its faces enclose no volume, "
                                    "as when each is saved with two sides");
         }
     };
-    Mesh mesh = welded(readMesh(file));
+    Mesh mesh = readMesh(file);
+    context.throwIfStopped();
+    mesh = welded(mesh);
+    context.throwIfStopped();
     require(!mesh.triangles.empty());
     const Eigen::AlignedBox3f bounds = boundsOf(mesh);
     const float longest = bounds.sizes().maxCoeff();
     checkSize(bounds.sizes().cast<double>(), scale, file);
     transform(mesh, Eigen::Scaling(1 / longest) * Eigen::Translation3f(-bounds.center()));
     windOutwards(mesh);
+    context.throwIfStopped();
     mesh = simplified(mesh, drawnTriangles);
     transform(mesh, Eigen::Affine3f(tightAxes(convexHull(mesh.vertices))));
     const Eigen::Vector3d size = boundsOf(mesh).sizes().cast<double>() * longest * scale;
@@ -145,7 +149,7 @@ Block prepare(const fs::path& file, double scale) {
     const double volume = volumeOf(mesh);
     require(volume > 1e-3);
 
-    Shape shape{.name = file.filename().string(), .surface = mesh, .parts = convexParts(mesh), .rolls = true};
+    Shape shape{.name = file.filename().string(), .surface = mesh, .parts = convexParts(mesh, context), .rolls = true};
     require(!shape.parts.empty());
     double partsVolume = 0;
     for (const Mesh& part : shape.parts) {
@@ -156,7 +160,7 @@ Block prepare(const fs::path& file, double scale) {
     return {.size = size, .shape = std::make_shared<const Shape>(std::move(shape))};
 }
 
-Block cached(const fs::path& file, double scale) {
+Block cached(const fs::path& file, double scale, const Context& context) {
     std::error_code missing;
     const std::tuple key{file, scale, fs::last_write_time(file, missing), fs::file_size(file, missing)};
     static std::mutex mutex;
@@ -164,17 +168,25 @@ Block cached(const fs::path& file, double scale) {
     if (const std::scoped_lock lock(mutex); objects.contains(key)) {
         return objects.at(key);
     }
-    Block object = prepare(file, scale);
+    Block object = prepare(file, scale, context);
     const std::scoped_lock lock(mutex);
     return objects.try_emplace(key, std::move(object)).first->second;
 }
 
 } // namespace
 
-std::vector<Block> loadMeshObjects(const Paths& paths, double scale) {
+std::vector<Block> loadMeshObjects(const Paths& paths, double scale, const Context& context) {
     const Paths files = listMeshes(paths);
     std::vector<Block> objects(files.size());
-    parallelFor(files.size(), [&](std::size_t i) { objects[i] = cached(files[i], scale); });
+    std::mutex reporting;
+    Progress progress{"preparing meshes", 0, std::ssize(files)};
+    parallelFor(files.size(), [&](std::size_t i) {
+        context.throwIfStopped();
+        objects[i] = cached(files[i], scale, context);
+        const std::scoped_lock lock(reporting);
+        ++progress.done;
+        context.report(progress);
+    });
     return objects;
 }
 

@@ -83,10 +83,11 @@ std::vector<SettingSpec> describeObjectSettings() {
              "The range of its thickness. A sphere's diameter is halfway between a length and a width.")};
 }
 
-ObjectSpec objectsOf(const Settings& settings) {
-    ObjectSpec spec{.length = settings.get<Range>("scene.length"),
-                    .width = settings.get<Range>("scene.width"),
-                    .meshes = loadMeshObjects(settings.get<Paths>("scene.meshes"), settings.real("scene.mesh_scale"))};
+ObjectSpec objectsOf(const Settings& settings, const Context& context) {
+    ObjectSpec spec{
+        .length = settings.get<Range>("scene.length"),
+        .width = settings.get<Range>("scene.width"),
+        .meshes = loadMeshObjects(settings.get<Paths>("scene.meshes"), settings.real("scene.mesh_scale"), context)};
     if (const auto& names = settings.get<Names>("scene.shapes"); !names.empty() || !spec.meshes.empty()) {
         spec.shapes.resize(names.size());
         std::ranges::transform(names, spec.shapes.begin(), shapeNamed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/engine/random.h"
 #include "core/grasp/world/scene.h"
 #include "core/io/archive.h"
@@ -21,7 +22,7 @@ struct ObjectSpec {
 std::vector<SettingSpec> describeObjectSettings();
 
 /// Reads the mesh files. Throws InputError if one is faulty or a shape's name is unknown.
-ObjectSpec objectsOf(const Settings& settings);
+ObjectSpec objectsOf(const Settings& settings, const Context& context = {});
 
 /// Its shape and size; it has no colour or place yet.
 Block drawObject(const ObjectSpec& spec, Random& random);

@@ -3,8 +3,6 @@
 #include "core/engine/random.h"
 #include "core/grasp/world/scene.h"
 
-#include <algorithm>
-
 namespace kestrel::grasp {
 
 /// A colour that a mask for the first of `taken`, the target's, leaves out. While there is room among the colours it
@@ -17,11 +15,5 @@ Color shade(Color color, Random& random);
 
 /// Whether a mask for `wanted` might take in `other` in some light.
 bool looksLike(Color wanted, Color other);
-
-/// Whether a mask by colour picks out this block alone.
-inline bool hasDistinctColor(const Scene& scene, std::size_t block) {
-    const auto alike = [&](Color other) { return looksLike(scene.blocks[block].color, other); };
-    return !alike(scene.tableColor) && std::ranges::count_if(scene.blocks, alike, &Block::color) == 1;
-}
 
 } // namespace kestrel::grasp

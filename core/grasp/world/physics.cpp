@@ -19,6 +19,8 @@ constexpr double holdHeight = 0.10;
 constexpr double holdSeconds = 0.4;
 /// A block that ends this far above where it lay has been carried along.
 constexpr double carriedHeight = 0.05;
+/// One that ends farther from the fingertips, beyond its own size, is in flight.
+constexpr double heldWithin = 0.25;
 
 Stroke strokeOf(const Scene& scene, const Grasp& grasp) {
     double start = grasp.position.z() + 0.05;
@@ -39,11 +41,12 @@ Scene standing(Scene scene, const Simulation& world) {
 
 } // namespace
 
-Scene settle(const Scene& scene, double longestFall) {
+Scene settle(const Scene& scene, double longestFall, const Context& context) {
     Simulation world(scene);
     const double fastest = std::sqrt(-2 * world.model().opt.gravity[2] * longestFall);
     auto velocities = Eigen::Array<double, 6, Eigen::Dynamic>::Map(world.data().qvel, 6, std::ssize(scene.blocks));
     for (int step = 0, still = 0; step < Simulation::stepsIn(4) && still < Simulation::stepsIn(0.04); ++step) {
+        context.throwIfStopped();
         world.step();
         velocities.row(2) = velocities.row(2).max(-fastest);
         const bool resting =
@@ -57,7 +60,7 @@ bool canReach(const Scene& scene, const Gripper& gripper, const Grasp& grasp) {
     return gripper.plan(grasp, strokeOf(scene, grasp)) != nullptr;
 }
 
-Outcome executeGrasp(const Scene& scene, const Gripper& gripper, const Grasp& grasp) {
+Outcome executeGrasp(const Scene& scene, const Gripper& gripper, const Grasp& grasp, const Context& context) {
     const double low = grasp.position.z();
     const auto [start, end] = strokeOf(scene, grasp);
     const auto manoeuvre = gripper.plan(grasp, {start, end});
@@ -72,6 +75,7 @@ Outcome executeGrasp(const Scene& scene, const Gripper& gripper, const Grasp& gr
     mj_kinematics(&world.model(), &world.data());
     Recorder recorder(scene, world);
     const auto advance = [&](GripperCommand command) {
+        context.throwIfStopped();
         recorder.record();
         manoeuvre->drive(world.model(), world.data(), command);
         world.step();
@@ -103,7 +107,11 @@ Outcome executeGrasp(const Scene& scene, const Gripper& gripper, const Grasp& gr
             outcome.carried.push_back(i);
         }
     }
-    if (outcome.carried.size() == 1 && leastRise[outcome.carried.front()] >= holdHeight) {
+    const auto isHeld = [&, tips = Eigen::Vector3d(grasp.position.x(), grasp.position.y(), end)](std::size_t i) {
+        return leastRise[i] >= holdHeight &&
+               (world.pose(i).translation() - tips).norm() < heldWithin + scene.blocks[i].size.norm();
+    };
+    if (outcome.carried.size() == 1 && isHeld(outcome.carried.front())) {
         outcome.lifted = outcome.carried.front();
     }
     return outcome;

@@ -67,7 +67,7 @@ void pack(std::vector<Block>& blocks, Random& random) {
 
 } // namespace
 
-Scene drawScene(const SceneSpec& spec, Random& random) {
+Scene drawScene(const SceneSpec& spec, Random& random, const Context& context) {
     const bool varied = random.chance(spec.variedShare);
     const bool crowded = !varied && random.chance(spec.crowdedShare);
     // Larger objects get more room.
@@ -97,7 +97,7 @@ Scene drawScene(const SceneSpec& spec, Random& random) {
         pack(scene.blocks, random);
     }
     std::swap(scene.blocks.front(), scene.blocks[target]);
-    return spec.layout == Layout::Scattered ? settle(scene) : settle(scene, heapFall);
+    return settle(scene, spec.layout == Layout::Scattered ? freeFall : heapFall, context);
 }
 
 } // namespace kestrel::grasp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/engine/random.h"
 #include "core/grasp/world/objects.h"
 
@@ -34,6 +35,6 @@ struct SceneSpec {
 };
 
 /// Places blocks of random sizes and colours, in a random order, and lets them settle.
-Scene drawScene(const SceneSpec& spec, Random& random);
+Scene drawScene(const SceneSpec& spec, Random& random, const Context& context = {});
 
 } // namespace kestrel::grasp

@@ -76,9 +76,18 @@ Simulation::Simulation(const Scene& scene, const std::function<void(mjSpec&)>& a
 
 void Simulation::step() {
     mj_step(model_.get(), data_.get());
-    for (const int warning : {mjWARN_BADQPOS, mjWARN_BADQVEL, mjWARN_BADQACC}) {
+    // After each of these MuJoCo would go on, from the start again or without some contacts or controls.
+    static constexpr std::array<std::pair<mjtWarning, std::string_view>, 6> faults{
+        {{mjWARN_BADQPOS, "a position is out of bounds"},
+         {mjWARN_BADQVEL, "a velocity is out of bounds"},
+         {mjWARN_BADQACC, "an acceleration is out of bounds"},
+         {mjWARN_BADCTRL, "a motor's command is out of bounds"},
+         {mjWARN_CONTACTFULL, "there are too many contacts"},
+         {mjWARN_CNSTRFULL, "there are too many constraints"}}};
+    for (const auto& [warning, cause] : faults) {
         if (data_->warning[warning].number > 0) {
-            throw std::runtime_error("The physics became unstable; check the scene and gripper settings");
+            throw std::runtime_error(
+                std::format("The physics became unstable: {}. Check the scene, gripper and arm settings", cause));
         }
     }
 }

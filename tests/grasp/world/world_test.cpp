@@ -1,10 +1,13 @@
+#include "core/grasp/capture/color_mask.h"
 #include "core/grasp/world/palette.h"
 #include "core/grasp/world/physics.h"
 #include "core/grasp/world/scene_generator.h"
 #include "core/grasp/world/sensor.h"
+#include "core/grasp/world/simulation.h"
 #include "tests/grasp/support/scenes.h"
 #include "tests/support/support.h"
 
+#include <mujoco/mujoco.h>
 #include <opencv2/core.hpp>
 
 using namespace kestrel;
@@ -59,7 +62,9 @@ private slots:
             const Scene scene = drawScene({}, random);
             const Scene later = settle(scene);
             QCOMPARE(scene.blocks.size(), 5U);
-            QVERIFY(hasDistinctColor(scene, 0));
+            const auto likeTarget = [&](Color other) { return looksLike(scene.blocks.front().color, other); };
+            QVERIFY(!likeTarget(scene.tableColor) &&
+                    std::ranges::count_if(scene.blocks, likeTarget, &Block::color) == 1);
             for (std::size_t i = 0; i < 5; ++i) {
                 const Block& block = scene.blocks[i];
                 QVERIFY((block.size.array() >= Eigen::Array3d(0.05, 0.024, 0.024)).all() &&
@@ -70,6 +75,59 @@ private slots:
                 }
             }
         }
+    }
+
+    void aTargetOfAnyColourIsMasked() {
+        const std::vector<Color> colors{green,           blue,          {235, 210, 40},  {240, 130, 25},
+                                        {140, 55, 190},  {120, 75, 40}, {255, 170, 190}, {255, 255, 255},
+                                        {128, 128, 128}, {30, 30, 30},  {0, 0, 0}};
+        for (const Color color : colors) {
+            for (std::uint64_t index = 0; index < 8; ++index) {
+                Random random(1, "colour", index);
+                const Scene scene = drawScene(
+                    {.objects = {.shapes = {BasicShape::Block, BasicShape::Sphere}}, .targetColor = color}, random);
+                const Viewpoint view = drawViewpoint({}, random);
+                const cv::Mat1b mask = maskByColor(sense(scene, view, {}, random).color, color);
+                Scene painted = scene;
+                painted.tableColor = blue;
+                for (Block& block : painted.blocks) {
+                    block.color = &block == painted.blocks.data() ? red : blue;
+                }
+                const cv::Mat1b truth = maskByColor(castRays(painted, view).color, red);
+                QVERIFY2(cv::countNonZero(mask != truth) <= 0.03 * cv::countNonZero(truth), toYaml(color).c_str());
+            }
+        }
+    }
+
+    void aBlackTargetMayLieOnAGreyTable() {
+        Random random(1, "table");
+        const Color black{10, 10, 10};
+        const Color table = drawColor({black}, {0, 0.15}, random);
+        QVERIFY(colorAngle(table, black) < colorTolerance && !looksLike(black, table));
+        QVERIFY(!looksLike({128, 128, 128}, drawColor({{128, 128, 128}}, {0, 0.15}, random)));
+    }
+
+    void unstablePhysicsIsNamed() {
+        for (const auto& [values, cause] : {std::pair(&mjData::qpos, "a position"),
+                                            {&mjData::qvel, "a velocity"},
+                                            {&mjData::ctrl, "a motor's command"}}) {
+            const auto manoeuvre =
+                FreeGripper(GripperSpec{}).plan({.position = {0, 0, 0.005}, .width = 0.085}, {0.1, 0.15});
+            Simulation world(sceneOf({blockAt(0, 0, size_)}), [&](mjSpec& spec) { manoeuvre->addTo(spec); });
+            (world.data().*values)[0] = NAN;
+            try {
+                world.step();
+                QFAIL(cause);
+            } catch (const std::runtime_error& error) {
+                VERIFY_CONTAINS(error.what(), QString("became unstable: ") + cause);
+            }
+        }
+    }
+
+    void aFlungBlockIsNotLifted() {
+        // Deep inside the table, which throws it high into the air.
+        const Outcome outcome = graspCenter(sceneOf({blockAt(0.2, 0, size_, red, 0, -1)}));
+        QVERIFY(outcome.tookTarget() && !outcome.success());
     }
 
     void theSensorHasTheFaultsAskedOfIt() {
