@@ -1,6 +1,7 @@
 #include "core/grasp/predict.h"
 
 #include "core/grasp/capture/color_mask.h"
+#include "core/grasp/capture/plane_fit.h"
 #include "core/grasp/state/footprint.h"
 #include "core/grasp/state/regions.h"
 #include "core/grasp/target.h"
@@ -149,6 +150,28 @@ std::string chooseGrasps(Prediction& prediction, const Settings& settings,
     return prediction.grasps.empty() ? problem : "";
 }
 
+/// How far apart neighbouring points lie across the line of sight: on the target or, without one, in the nearer part of
+/// the scene. A picture drawn from a cloud repeats each point over several pixels, and has gaps between them.
+double pointSpacing(const Capture& capture, const cv::Mat1b& target) {
+    constexpr int farthest = 64;
+    std::vector<double> spacings;
+    std::vector<cv::Point> pixels;
+    cv::findNonZero(target, pixels);
+    pixels = pixels.empty() ? samplePoints(capture.points, 2000).pixels : pixels;
+    for (const cv::Point pixel : pixels | std::views::stride(pixels.size() / 2000 + 1)) {
+        const cv::Vec3f point = capture.points(pixel);
+        const std::span after(capture.points[pixel.y] + pixel.x, std::min(farthest, capture.points.cols - pixel.x));
+        const auto next =
+            std::ranges::find_if(after, [&](const cv::Vec3f& p) { return !std::isnan(p[2]) && p != point; });
+        if (next != after.end()) {
+            spacings.push_back(cv::norm(*next * (point[2] / (*next)[2]) - point));
+        }
+    }
+    std::erase_if(spacings, [](double spacing) { return std::isnan(spacing); });
+    std::ranges::sort(spacings);
+    return spacings.empty() ? 0 : spacings[spacings.size() / 3];
+}
+
 std::string frameOf(const Capture& capture) {
     if (capture.posed) {
         return "world";
@@ -162,9 +185,15 @@ Prediction predict(const Policy& policy, const Settings& settings, const Capture
                    std::span<const MaskEdit> edits) {
     auto [mask, cameraToWorkspace, problem, clicked] = findTarget(capture, settings, edits);
     Prediction prediction{.mask = mask, .decision = {.gripper = policy.spec().gripper}, .frame = frameOf(capture)};
+    // The map bridges gaps of up to three cells. Past that a broad object seems to have room for the fingers inside it.
+    const double spacing = pointSpacing(capture, mask);
+    if (problem.empty() && spacing > 3 * cellSize) {
+        problem = "the target's shape is unknown";
+    }
     if (cameraToWorkspace) {
         const auto seen = std::make_shared<const Observation>(observe(capture, *cameraToWorkspace, mask));
-        if (seen->cloud.pixels.empty() || (!problem.empty() && seen->cloud.tooLow > std::ssize(seen->cloud.pixels))) {
+        if (seen->cloud.pixels.empty() ||
+            (!cv::hasNonZero(mask) && seen->cloud.tooLow > std::ssize(seen->cloud.pixels))) {
             throw InputError(capture.name, std::format("the map is empty at the target: {} points were missing, {} "
                                                        "outside the workspace and {} too low, under the "
                                                        "table; check table_height, --pose and --depth-scale",
@@ -179,6 +208,10 @@ Prediction predict(const Policy& policy, const Settings& settings, const Capture
     }
     if (const double distance = clicked ? clicked->norm() : 0; !problem.empty() && distance > 1.5) {
         problem += std::format(". The target measures {:.1f} m away; if it was nearer, set --depth-scale", distance);
+    } else if (!problem.empty() && spacing > 2 * cellSize) {
+        problem += std::format(". The points are about {:.0f} mm apart, too sparse to show an object's sides; give a "
+                               "capture that has not been thinned to over {:.0f} mm",
+                               1000 * spacing, 2000 * cellSize);
     }
     prediction.message = problem.empty() ? "" : "No reliable grasp: " + problem + ".";
     return prediction;

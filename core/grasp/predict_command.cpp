@@ -162,7 +162,8 @@ Report predictFromArguments(const Model& model, const PredictArguments& argument
                                          .pose = file("pose"),
                                          .depthCamera = file("depth-camera"),
                                          .depthToColor = file("depth-to-color"),
-                                         .depthScale = scale.empty() ? std::nullopt : std::optional(scale[0])});
+                                         .depthScale = scale.empty() ? std::nullopt : std::optional(scale[0])},
+                                        context);
     std::vector<MaskEdit> edits = clickOf(arguments, capture);
     if (const auto pixel = numbersOf(arguments, "exclude", 2); !pixel.empty()) {
         if (!arguments.options.contains("target")) {

@@ -14,10 +14,7 @@ using namespace kestrel::test;
 int main(int argc, char** argv) try {
     const QCoreApplication application(argc, argv);
     const Scratch scratch;
-    const auto kestrel = [&](const QStringList& arguments) {
-        const auto result = Program(scratch / "", arguments + QStringList{"--json"}).finish();
-        return result.status == 0 ? result.json() : throw std::runtime_error(result.errors.toStdString());
-    };
+    const auto kestrel = [&](const QStringList& arguments) { return resultOf(scratch / "", arguments); };
     const QStringList given = QCoreApplication::arguments();
     const QString run = given.size() > 1 ? QFileInfo(given[1]).absoluteFilePath()
                                          : kestrel({"train", "grasp-blocks", "--out", "run"})["run"].toString();

@@ -1,16 +1,24 @@
-// From colour and depth in memory to the best grasp: unprojection, table, mask, cloud, map, network and checks.
+// From colour and depth in memory to the best grasp: unprojection, table, mask, cloud, map, network and checks. Then
+// the whole of `kestrel predict` on large files, beside a bare loop that only reads their numbers.
 
 #include "core/grasp/predict.h"
 #include "core/grasp/study.h"
 #include "core/grasp/world/scene_generator.h"
 #include "core/grasp/world/sensor.h"
+#include "core/io/file.h"
 #include "tests/grasp/support/scenes.h"
+#include "tests/support/program.h"
 #include "tests/support/support.h"
+#include "tests/support/timing.h"
 
 #include <QElapsedTimer>
+#include <QJsonArray>
 #include <opencv2/core.hpp>
 
+#include <fstream>
 #include <print>
+#include <random>
+#include <ranges>
 
 using namespace kestrel;
 using namespace kestrel::grasp;
@@ -44,9 +52,87 @@ struct Timings {
     }
 };
 
+/// A PCD of x, y, z and packed colour.
+void saveCloud(const std::filesystem::path& file, const Capture& capture, bool ordered, bool text) {
+    struct Point {
+        cv::Vec3f position;
+        std::uint32_t color;
+    };
+    std::vector<Point> points;
+    for (const auto& [position, color] : std::views::zip(std::span(capture.points[0], capture.points.total()),
+                                                         std::span(capture.color[0], capture.color.total()))) {
+        points.emplace_back(position, 65536U * color[0] + 256U * color[1] + color[2]);
+    }
+    if (!ordered) {
+        std::ranges::shuffle(points, std::mt19937(1));
+    } // NOLINT(bugprone-random-generator-seed): the same file each time
+    const cv::Size size = ordered ? capture.points.size() : cv::Size(capture.points.size().area(), 1);
+    std::string bytes = std::format("FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nWIDTH {}\nHEIGHT {}\nDATA {}\n",
+                                    size.width, size.height, text ? "ascii" : "binary");
+    for (const Point& point : points) {
+        const cv::Vec3f& p = point.position;
+        bytes += text ? std::format("{} {} {} {}\n", p[0], p[1], p[2], point.color)
+                      : std::string(reinterpret_cast<const char*>(&point), sizeof point);
+    }
+    std::ofstream(file, std::ios::binary) << bytes;
+}
+
+/// The baseline: a file's bytes into memory or, if it is text, its numbers through the standard stream.
+void readBarely(const std::filesystem::path& file, bool text) {
+    QElapsedTimer timer;
+    timer.start();
+    std::size_t count = 0;
+    if (text) {
+        std::ifstream stream(file);
+        for (std::string line; std::getline(stream, line) && !line.starts_with("DATA");) {
+        }
+        for (double number = 0; stream >> number;) {
+            ++count;
+        }
+    } else {
+        count = readFile(file, 1024 * mebibyte).size();
+    }
+    std::println("{:52} {:6} ms", std::format("  baseline: reading its {} {}", count, text ? "numbers" : "bytes"),
+                 timer.elapsed());
+}
+
+void timeLargeFiles() {
+    const Scratch scratch;
+    resultOf(scratch / "",
+             {"train", "grasp-blocks", "--set", "steps=100", "--set", "validation.scenes=0", "--out", "run"});
+    const auto predictFrom = [&](const std::string& what, const QStringList& files) {
+        if (measureCommand(what, scratch / "", QStringList{"predict", "run"} + files)["grasps"].toArray().isEmpty()) {
+            throw std::runtime_error("No grasp for " + what);
+        }
+    };
+    const Scene scene = sceneOf({blockAt(0, 0, {0.08, 0.035, 0.035}), blockAt(0.1, 0.05, {0.07, 0.03, 0.03}, blue)});
+    const auto viewAt = [](cv::Size size) {
+        Viewpoint view = viewpoint();
+        view.camera = {0.94 * size.width, 0.94 * size.width, size.width / 2.0, size.height / 2.0, size};
+        return view;
+    };
+    for (const cv::Size size : {cv::Size(640, 480), cv::Size(3840, 2160)}) {
+        saveCapture(scene, viewAt(size), scratch / "a");
+        predictFrom(std::format("PNG images, {}x{}", size.width, size.height),
+                    {"--color", "a-color.png", "--depth", "a-depth.png", "--camera", "a-camera.yaml"});
+    }
+    for (const cv::Size size : {cv::Size(800, 625), cv::Size(2500, 2000)}) {
+        const Capture capture = photograph(scene, viewAt(size));
+        for (const auto& [ordered, text] : {std::pair(true, false), {false, false}, {false, true}}) {
+            saveCloud(scratch / "cloud.pcd", capture, ordered, text);
+            predictFrom(std::format("{} points, {}, {}", size.area(), ordered ? "organised" : "shuffled",
+                                    text ? "ASCII" : "binary"),
+                        {"--cloud", "cloud.pcd"});
+            readBarely(scratch / "cloud.pcd", text);
+        }
+    }
+}
+
 } // namespace
 
-int main() try {
+int main(int argc, char** argv) try {
+    const QCoreApplication application(argc, argv);
+    timeLargeFiles();
     const Model model = trainedModel(600);
     Timings timings{model};
     for (std::uint64_t index = 0; index < 200; ++index) {

@@ -1,3 +1,4 @@
+#include "core/grasp/capture/cloud_picture.h"
 #include "core/grasp/predict.h"
 #include "core/grasp/study.h"
 #include "core/grasp/world/physics.h"
@@ -78,6 +79,17 @@ private slots:
         VERIFY_CONTAINS(why(small, {}), "no object of the target colour");
         VERIFY_CONTAINS(why(small, {}, "target.color=blue"), "(grasped)");
         VERIFY_CONTAINS(why(small, {{0, 0, 0.03}}, "predict.min_q=1"), "predict.min_q");
+    }
+
+    void saysWhenPointsAreTooSparse() {
+        Viewpoint coarse = viewpoint(0.3);
+        coarse.camera = {70, 70, 35.5, 26.5, {72, 54}};
+        const Capture image = photograph(sceneOf({blockAt(0, 0, {0.13, 0.11, 0.05})}), coarse);
+        const Capture cloud = pictureOf({image.points.reshape(3, 1), image.color.reshape(3, 1)}, {});
+        for (const Capture& capture : {image, cloud}) {
+            VERIFY_CONTAINS(QString::fromStdString(at(capture, {}).message), "mm apart, too sparse");
+        }
+        QVERIFY(!at(photograph(sceneOf({}), viewpoint()), {}).message.contains("sparse"));
     }
 
     void explainsBadInput() {

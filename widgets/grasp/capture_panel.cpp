@@ -1,6 +1,5 @@
 #include "widgets/grasp/capture_panel.h"
 
-#include "core/grasp/capture/depth_edges.h"
 #include "core/grasp/capture/pose_file.h"
 #include "core/grasp/study.h"
 #include "widgets/common/qt_text.h"
@@ -148,7 +147,7 @@ void CapturePanel::pickFiles() {
         picked.emplace_back(file.toStdString());
     }
     if (!picked.empty()) {
-        open(guessCaptureFiles(picked));
+        openPicked(picked);
     }
 }
 
@@ -174,26 +173,37 @@ void CapturePanel::usePose(const std::filesystem::path& file, const Eigen::Isome
     predictAgain();
 }
 
-void CapturePanel::open(const CaptureFiles& files) {
+void CapturePanel::beginLoading() {
     result_->setText("Reading the capture…");
     loading_.cancel();
     loading_.disconnect(this);
+}
+
+void CapturePanel::openPicked(const Paths& picked) {
+    beginLoading();
+    connect(&loading_, &Job::failed, this, [this](const QString& message) { result_->setText(message); });
+    loading_.start([picked](const std::stop_token&) { return guessCaptureFiles(picked); },
+                   [this](const CaptureFiles& files) { open(files); });
+}
+
+void CapturePanel::open(const CaptureFiles& files) {
+    beginLoading();
     connect(&loading_, &Job::failed, this, [this, files](const QString& message) {
         result_->setText(message);
         editFiles(files, message);
     });
     loading_.start(
-        [files](const std::stop_token&) {
-            auto capture = std::make_shared<const Capture>(loadCapture(files));
+        [files](const std::stop_token& stop) {
+            auto capture = std::make_shared<const Capture>(loadCapture(files, {stop}));
             const auto pose = files.pose.empty() ? Eigen::Isometry3d::Identity() : readPose(files.pose);
-            return std::tuple(capture, depthEdges(*capture), pose.inverse() * capture->cameraToOutput);
+            return std::tuple(capture, CaptureView::picturesOf(*capture), pose.inverse() * capture->cameraToOutput);
         },
         [this, files](const auto& loaded) {
             files_ = files;
-            cv::Mat1b edges;
-            std::tie(capture_, edges, cameraToUnposed_) = loaded;
+            CaptureView::Pictures pictures;
+            std::tie(capture_, pictures, cameraToUnposed_) = loaded;
             predicting_.cancel();
-            view_->setCapture(*capture_, edges);
+            view_->setCapture(pictures);
             robotBar_->setEnabled(true);
             if (calibration_ != nullptr) {
                 calibration_->setCapture(capture_, cameraToUnposed_);

@@ -25,6 +25,8 @@ public:
 
     /// If that fails, shows the files with the cause for the user to mend.
     void open(const CaptureFiles& files);
+    /// The same for some of its files; the others are looked for beside them.
+    void openPicked(const Paths& picked);
     /// The prediction, while there is one and the panel is in view.
     [[nodiscard]] std::shared_ptr<const Prediction> shown() const { return inView_ ? prediction_ : nullptr; }
 
@@ -39,6 +41,7 @@ private:
     QWidget* makeToolBar();
     QWidget* makeRobotBar();
     void pickFiles();
+    void beginLoading();
     void calibrate();
     void usePose(const std::filesystem::path& file, const Eigen::Isometry3d& pose);
     void editFiles(const CaptureFiles& files, const QString& problem);

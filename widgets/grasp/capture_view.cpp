@@ -1,9 +1,11 @@
 #include "widgets/grasp/capture_view.h"
 
+#include "core/grasp/capture/depth_edges.h"
 #include "widgets/grasp/sketch.h"
 
 #include <QApplication>
 #include <QPainter>
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include <utility>
@@ -76,9 +78,13 @@ void CaptureView::showEdges(bool shown) {
     update();
 }
 
-void CaptureView::setCapture(const Capture& capture, const cv::Mat1b& depthEdges) {
-    setImage(colorImageOf(capture));
-    edges_ = tinted(depthEdges, QColor(0, 255, 120));
+CaptureView::Pictures CaptureView::picturesOf(const Capture& capture) {
+    return {colorImageOf(capture), tinted(depthEdges(capture), QColor(0, 255, 120))};
+}
+
+void CaptureView::setCapture(const Pictures& pictures) {
+    setImage(pictures.color);
+    edges_ = pictures.edges;
     edits_.clear();
     history_.clear();
     setPrediction(nullptr);
@@ -88,10 +94,13 @@ void CaptureView::setCapture(const Capture& capture, const cv::Mat1b& depthEdges
 void CaptureView::setPrediction(std::shared_ptr<const Prediction> prediction) {
     prediction_ = std::move(prediction);
     mask_ = {};
-    if (prediction_) {
+    if (const cv::Rect marked = prediction_ ? cv::boundingRect(prediction_->mask) : cv::Rect(); !marked.empty()) {
+        const cv::Rect window = (marked - cv::Point(1, 1) + cv::Size(2, 2)) & cv::Rect({}, prediction_->mask.size());
+        const cv::Mat1b mask = prediction_->mask(window).clone();
         cv::Mat1b rim;
-        cv::morphologyEx(prediction_->mask, rim, cv::MORPH_GRADIENT, cv::Mat());
-        mask_ = tinted(prediction_->mask / 3 + rim, maskColor);
+        cv::morphologyEx(mask, rim, cv::MORPH_GRADIENT, cv::Mat());
+        mask_ = tinted(mask / 3 + rim, maskColor);
+        maskCorner_ = {window.x - 0.5, window.y - 0.5};
     }
     update();
 }
@@ -120,7 +129,7 @@ void CaptureView::commit(std::vector<MaskEdit> edits) {
 }
 
 void CaptureView::drawOverlay(QPainter& painter) const {
-    painter.drawImage(QPointF(-0.5, -0.5), mask_);
+    painter.drawImage(maskCorner_, mask_);
     if (edgesShown_) {
         painter.drawImage(QPointF(-0.5, -0.5), edges_);
     }

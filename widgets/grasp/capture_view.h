@@ -21,8 +21,14 @@ public:
     void setTool(Tool tool) { tool_ = tool; }
     void showEdges(bool shown);
 
+    struct Pictures {
+        QImage color;
+        QImage edges;
+    };
+    /// This is slow for a large capture, so call it off the GUI thread.
+    static Pictures picturesOf(const Capture& capture);
     /// Also forgets the edits and the prediction.
-    void setCapture(const Capture& capture, const cv::Mat1b& depthEdges);
+    void setCapture(const Pictures& pictures);
     void setPrediction(std::shared_ptr<const Prediction> prediction);
 
     [[nodiscard]] const std::vector<MaskEdit>& edits() const { return edits_; }
@@ -40,7 +46,9 @@ private:
     Tool tool_ = Tool::Pick;
     bool edgesShown_ = false;
     QImage edges_;
+    /// Only the part of the picture that has any, and where that begins.
     QImage mask_;
+    QPointF maskCorner_;
     std::shared_ptr<const Prediction> prediction_;
     std::vector<MaskEdit> edits_;
     /// The brush stroke under way.

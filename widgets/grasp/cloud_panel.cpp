@@ -35,8 +35,29 @@ double rotationRange(const Decision& decision) {
     return 360.0 * distinctRotations(decision.q.rotations()) / decision.q.rotations();
 }
 
+PointCloud thinnedCloud(const Observation& observation) {
+    const PointCloud& cloud = observation.cloud;
+    const Eigen::Index raised = (cloud.points.col(PointCloud::Z).array() > lowestObject).count();
+    const double tableShare =
+        static_cast<double>(mostTablePoints) / static_cast<double>(cloud.points.rows() - raised + 1);
+    const double objectShare = static_cast<double>(mostObjectPoints) / static_cast<double>(raised + 1);
+    std::vector<Eigen::Index> kept;
+    PointCloud thinned;
+    for (Eigen::Index i = 0; i < cloud.points.rows(); ++i) {
+        // The R2 sequence over the pixels thins evenly, without stripes.
+        const auto [row, column] = std::div(cloud.pixels[i], observation.mask.cols);
+        const double place = 0.7548776662 * column + 0.5698402910 * row;
+        if (place - std::floor(place) < (cloud.points(i, PointCloud::Z) > lowestObject ? objectShare : tableShare)) {
+            kept.push_back(i);
+            thinned.pixels.push_back(cloud.pixels[i]);
+        }
+    }
+    thinned.points = cloud.points(kept, Eigen::placeholders::all);
+    return thinned;
+}
+
 vtkSmartPointer<vtkPolyData> cloudData(const Decision& decision, Coloring coloring) {
-    PointCloud cloud = decision.observation->cloud;
+    PointCloud cloud = thinnedCloud(*decision.observation);
     const std::vector<float> q = coloring >= Coloring::Q ? setRotations(cloud, decision.q) : std::vector<float>();
     const double top = heightRange(decision.observation->map);
     const auto colorOf = [&](Eigen::Index i) {
@@ -52,25 +73,15 @@ vtkSmartPointer<vtkPolyData> cloudData(const Decision& decision, Coloring colori
         const int grey = 100 + rgb.sum() / 7;
         return std::isnan(value) ? qRgb(grey, grey, grey) : viridis(value);
     };
-
-    const Eigen::Index raised = (cloud.points.col(PointCloud::Z).array() > lowestObject).count();
-    const double tableShare =
-        static_cast<double>(mostTablePoints) / static_cast<double>(cloud.points.rows() - raised + 1);
-    const double objectShare = static_cast<double>(mostObjectPoints) / static_cast<double>(raised + 1);
     const vtkNew<vtkPoints> points;
     const vtkNew<vtkCellArray> vertices;
     const vtkNew<vtkUnsignedCharArray> colors;
     colors->SetNumberOfComponents(3);
     for (Eigen::Index i = 0; i < cloud.points.rows(); ++i) {
-        // The R2 sequence over the pixels thins evenly, without stripes.
-        const auto [row, column] = std::div(cloud.pixels[i], decision.observation->mask.cols);
-        const double place = 0.7548776662 * column + 0.5698402910 * row;
-        if (place - std::floor(place) < (cloud.points(i, PointCloud::Z) > lowestObject ? objectShare : tableShare)) {
-            const vtkIdType id = points->InsertNextPoint(&cloud.points(i, PointCloud::X));
-            vertices->InsertNextCell(1, &id);
-            const QRgb color = colorOf(i);
-            colors->InsertNextTuple3(qRed(color), qGreen(color), qBlue(color));
-        }
+        const vtkIdType id = points->InsertNextPoint(&cloud.points(i, PointCloud::X));
+        vertices->InsertNextCell(1, &id);
+        const QRgb color = colorOf(i);
+        colors->InsertNextTuple3(qRed(color), qGreen(color), qBlue(color));
     }
     auto data = vtkSmartPointer<vtkPolyData>::New();
     data->SetPoints(points);

@@ -49,7 +49,7 @@ public:
 
     void openData(const Paths& files) override {
         emit reveal(capture_);
-        capture_->open(guessCaptureFiles(files));
+        capture_->openPicked(files);
     }
 
 private:
@@ -140,11 +140,7 @@ StudyPlugin plugin() {
             .sample = "grasp-blocks",
             .dataName = "an RGB-D capture",
             .fileFilter = QString::fromUtf8(captureFileFilter),
-            .accepts =
-                [](const Paths& files) {
-                    const CaptureFiles capture = guessCaptureFiles(files);
-                    return !capture.cloud.empty() || !capture.depth.empty() || !capture.color.empty();
-                },
+            .accepts = [](const Paths& files) { return std::ranges::any_of(files, showsCapture); },
             .makeWorkspace = [](Session& session) { return std::make_unique<GraspWorkspace>(session); }};
 }
 

@@ -7,6 +7,7 @@
 #include "core/io/yaml_file.h"
 
 #include <opencv2/core.hpp>
+#include <pugixml.hpp>
 
 #include <algorithm>
 #include <array>
@@ -19,6 +20,9 @@ namespace kestrel::grasp {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr std::size_t mostGroups = 500;
+constexpr std::size_t longestName = 1000;
 
 using Keys = std::initializer_list<std::string_view>;
 
@@ -57,7 +61,12 @@ public:
                             ? fromMatrix(numbers(matrixNames), file_)
                             : Camera{number({"fx"}), number({"fy"}), number({"cx", "ppx"}), number({"cy", "ppy"})};
         if (const Keys width{"width", "image_width", "xres"}; find(width) != nullptr) {
-            camera.size = cv::Size2d(number(width), number({"height", "image_height", "yres"}));
+            const cv::Size2d size(number(width), number({"height", "image_height", "yres"}));
+            if (std::min(size.width, size.height) < 0 || std::max(size.width, size.height) > 1e5) {
+                throw InputError(
+                    file_, std::format("has the image size {}×{}, which must be in pixels", size.width, size.height));
+            }
+            camera.size = size;
         }
         readDistortion(camera);
         return camera;
@@ -68,7 +77,8 @@ private:
         if (node.IsScalar()) {
             const auto number = parseNumber<double>(node.Scalar());
             if (!number || !std::isfinite(*number)) {
-                throw InputError(file_, lineOf(node), std::format("'{:.40}' is not a number", node.Scalar()));
+                const std::string cause = std::format("'{:.40}' is not a number", node.Scalar());
+                throw node.Mark().is_null() ? InputError(file_, cause) : InputError(file_, lineOf(node), cause);
             }
             numbers.push_back(*number);
         }
@@ -140,12 +150,21 @@ private:
 /// `data`.
 using Groups = std::map<std::string, std::map<std::string, YAML::Node>>;
 
-void gather(const YAML::Node& node, const std::string& path, Groups& groups) {
+std::string parentOf(const std::string& path) {
+    return path.substr(0, path.rfind('.'));
+}
+
+void gather(const YAML::Node& node, const std::string& path, const fs::path& file, Groups& groups) {
     for (const auto& child : node) {
         const std::string name = path + "." + lowerCase(child.first.Scalar());
+        if (name.size() > longestName || groups.size() > mostGroups) {
+            throw InputError(
+                file, lineOf(child.first),
+                std::format("is past the limit of {} groups, with names of {} letters", mostGroups, longestName));
+        }
         const YAML::Node& value = child.second;
         if (value.IsMap() && !value["data"]) {
-            gather(value, name, groups);
+            gather(value, name, file, groups);
         } else {
             const auto dot = name.rfind('.');
             groups[name.substr(0, dot)].emplace(name.substr(dot + 1), value.IsMap() ? value["data"] : value);
@@ -158,17 +177,11 @@ Camera fromDocument(const YAML::Node& root, const fs::path& file, CameraRole rol
         return Section(file, {{"k", root}}).camera();
     }
     Groups groups;
-    gather(root, "", groups);
-    // A group of distortion coefficients goes with the cameras beside it and over it.
-    for (const auto& [name, values] : groups) {
-        const std::string parent = name.substr(0, name.rfind('.'));
-        for (auto& [other, into] : groups) {
-            if (name.substr(parent.size()).starts_with(".dist") && other != name &&
-                (other == parent || other.substr(0, other.rfind('.')) == parent)) {
-                into.insert(values.begin(), values.end());
-            }
-        }
-    }
+    gather(root, "", file, groups);
+    const Groups coefficients = groups | std::views::filter([](const auto& group) {
+                                    return group.first.substr(parentOf(group.first).size()).starts_with(".dist");
+                                }) |
+                                std::ranges::to<Groups>();
     std::erase_if(groups, [&](const auto& group) { return !Section(file, group.second).describesCamera(); });
     if (groups.empty()) {
         throw InputError(file,
@@ -188,26 +201,31 @@ Camera fromDocument(const YAML::Node& root, const fs::path& file, CameraRole rol
             file, std::format("describes several cameras ({:.200}), and none is clearly the {} one; keep only that one",
                               join(names, ", "), role == CameraRole::Color ? "colour" : "depth"));
     }
-    return Section(file, groups.begin()->second).camera();
+    // A group of distortion coefficients goes with the camera beside it or over it.
+    auto& [chosen, values] = *groups.begin();
+    for (const auto& [name, more] : coefficients) {
+        if (parentOf(name) == chosen || parentOf(name) == parentOf(chosen)) {
+            values.insert_range(more);
+        }
+    }
+    return Section(file, values).camera();
 }
 
+/// Each child of the root is a value, a list of them, or a matrix with `data`. OpenCV's own reader recurses without a
+/// limit, so that a deeply nested file would end the program.
 YAML::Node fromOpenCvXml(const std::string& text, const fs::path& file) {
+    pugi::xml_document document;
+    if (const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size()); !result) {
+        throw InputError(file, 1 + std::ranges::count(text | std::views::take(result.offset), '\n'),
+                         std::format("is not XML as OpenCV writes it: {}", result.description()));
+    }
     YAML::Node root(YAML::NodeType::Map);
-    try {
-        const cv::FileStorage storage(text, cv::FileStorage::READ | cv::FileStorage::MEMORY);
-        for (const cv::FileNode& node : storage.root()) {
-            if (node.isMap() && node["data"].isSeq()) {
-                std::vector<double> data;
-                node["data"] >> data;
-                root[node.name()] = data;
-            } else if (node.isInt() || node.isReal()) {
-                root[node.name()] = node.real();
-            } else if (node.isString()) {
-                root[node.name()] = node.string();
-            }
+    for (const pugi::xml_node& node : document.document_element().children()) {
+        const auto words = split((node.child("data") ? node.child("data") : node).child_value(), " \t\r\n\"") |
+                           std::ranges::to<std::vector<std::string>>();
+        if (!words.empty()) {
+            root.force_insert(node.name(), words.size() == 1 ? YAML::Node(words.front()) : YAML::Node(words));
         }
-    } catch (const cv::Exception& error) {
-        throw InputError(file, "is not XML as OpenCV writes it: " + error.err);
     }
     return root;
 }
@@ -225,6 +243,13 @@ Camera readCamera(const fs::path& file, CameraRole role) {
     if (std::min(camera.fx, camera.fy) < 20 || std::max(camera.fx, camera.fy) > 1e5) {
         throw InputError(file,
                          std::format("has the focal lengths {} and {}, which must be in pixels", camera.fx, camera.fy));
+    }
+    if (std::max(camera.fx / camera.fy, camera.fy / camera.fx) > 4 ||
+        std::max(std::abs(camera.cx), std::abs(camera.cy)) > 1e5 || cv::norm(camera.distortion) > 1e6) {
+        throw InputError(
+            file,
+            std::format("describes no real lens, with fx {:g}, fy {:g}, cx {:g}, cy {:g} and the distortion {::g}",
+                        camera.fx, camera.fy, camera.cx, camera.cy, camera.distortion));
     }
     return camera;
 }

@@ -23,7 +23,7 @@ constexpr std::string_view howToRegister =
     "save depth aligned to colour, or give the depth camera's calibration with "
     "--depth-camera and its pose in the colour camera's frame with --depth-to-color";
 
-Capture loadImages(const CaptureFiles& files) {
+Capture loadImages(const CaptureFiles& files, const Context& context) {
     if (files.color.empty() || files.depth.empty() || files.camera.empty()) {
         throw InputError("A capture needs --color, --depth and --camera, or else --cloud");
     }
@@ -31,7 +31,9 @@ Capture loadImages(const CaptureFiles& files) {
         throw InputError("--depth-to-color needs the depth camera's calibration too; give --depth-camera");
     }
     const cv::Mat3b color = readColorImage(files.color);
+    context.throwIfStopped();
     const cv::Mat1f depth = readDepthImage(files.depth, files.depthScale);
+    context.throwIfStopped();
     if (files.depthCamera.empty() && depth.size() != color.size()) {
         throw InputError(files.depth, std::format("is {}×{} and the colour image {}×{}, so they are not aligned; {}",
                                                   depth.cols, depth.rows, color.cols, color.rows, howToRegister));
@@ -51,7 +53,8 @@ Capture loadImages(const CaptureFiles& files) {
             throw InputError(files.depthToColor, "puts the two cameras over 0.5 m apart; give the offset in metres");
         }
         capture.points =
-            reproject(capture.points, {}, depthToColor, camera, cvFloor(camera.fx / depthCamera.fx + 1.2)).points;
+            reproject(capture.points, {}, depthToColor, camera, cvFloor(camera.fx / depthCamera.fx + 1.2), context)
+                .points;
     }
     if (const auto pixels = vouched ? std::nullopt : misalignment(capture)) {
         throw InputError(
@@ -62,7 +65,7 @@ Capture loadImages(const CaptureFiles& files) {
     return capture;
 }
 
-Capture loadCloud(const CaptureFiles& files) {
+Capture loadCloud(const CaptureFiles& files, const Context& context) {
     if (!files.color.empty() || !files.depth.empty() || !files.depthCamera.empty() || !files.depthToColor.empty()) {
         throw InputError("A capture is either --cloud, or --color with --depth; leave out one of them");
     }
@@ -70,7 +73,7 @@ Capture loadCloud(const CaptureFiles& files) {
     if (extension != ".pcd" && extension != ".ply") {
         throw InputError(files.cloud, "is not a .pcd or .ply file");
     }
-    StoredCloud cloud = extension == ".pcd" ? readPcd(files.cloud) : readPly(files.cloud);
+    StoredCloud cloud = extension == ".pcd" ? readPcd(files.cloud, context) : readPly(files.cloud, context);
     const double scale = files.depthScale.value_or(1);
     cloud.points *= scale;
 
@@ -97,7 +100,7 @@ Capture loadCloud(const CaptureFiles& files) {
             throw InputError(files.camera, "describes no image of up to 8192 pixels a side");
         }
     }
-    Capture capture = pictureOf(cloud, camera);
+    Capture capture = pictureOf(cloud, camera, context);
     // Whichever way up a sensor's cloud is stored, grasps and the pose are those of the camera.
     const Eigen::Isometry3d& toCloud = capture.cameraToOutput;
     if (toCloud.translation().norm() < 0.01 && toCloud.linear()(0, 0) > 0.999 &&
@@ -109,11 +112,11 @@ Capture loadCloud(const CaptureFiles& files) {
 
 } // namespace
 
-Capture loadCapture(const CaptureFiles& files) {
+Capture loadCapture(const CaptureFiles& files, const Context& context) {
     if (files.depthScale && !(*files.depthScale > 0 && *files.depthScale <= 1000)) {
         throw InputError("--depth-scale is the metres in one stored unit, and must be above 0");
     }
-    Capture capture = files.cloud.empty() ? loadImages(files) : loadCloud(files);
+    Capture capture = files.cloud.empty() ? loadImages(files, context) : loadCloud(files, context);
     capture.name = files.cloud.empty() ? files.depth : files.cloud;
     if (!files.pose.empty()) {
         capture.cameraToOutput = readPose(files.pose) * capture.cameraToOutput;

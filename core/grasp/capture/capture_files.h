@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/grasp/capture/capture.h"
 
 #include <filesystem>
@@ -25,7 +26,10 @@ struct CaptureFiles {
 };
 
 /// Throws InputError with file, place and cause, and the option that mends it.
-Capture loadCapture(const CaptureFiles& files);
+Capture loadCapture(const CaptureFiles& files, const Context& context = {});
+
+/// Whether its name is that of an image or a cloud, from which a capture can be guessed.
+bool showsCapture(const std::filesystem::path& file);
 
 /// Sorts files that the user picked or dropped into their roles, and proposes the missing ones from the same folder.
 /// What stays unclear is left empty.

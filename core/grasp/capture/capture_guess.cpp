@@ -41,6 +41,11 @@ std::ptrdiff_t likeness(const fs::path& first, const fs::path& second) {
 
 } // namespace
 
+bool showsCapture(const fs::path& file) {
+    const auto role = roleOf(file);
+    return role == &CaptureFiles::cloud || role == &CaptureFiles::depth || role == &CaptureFiles::color;
+}
+
 CaptureFiles guessCaptureFiles(std::span<const fs::path> picked) {
     CaptureFiles files;
     for (const fs::path& file : picked) {
@@ -64,7 +69,10 @@ CaptureFiles guessCaptureFiles(std::span<const fs::path> picked) {
         // A pose belongs to one picture, so its name must show that; the other files need only be the likeliest.
         std::ptrdiff_t best = role == &CaptureFiles::pose ? 0 : -1;
         for (const fs::path& file : neighbours) {
-            if (const auto score = likeness(file, known); roleOf(file) == role && score >= best) {
+            if (roleOf(file) != role) {
+                continue;
+            }
+            if (const auto score = likeness(file, known); score >= best) {
                 files.*role = score > best ? file : fs::path();
                 best = score;
             }

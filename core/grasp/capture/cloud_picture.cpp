@@ -107,7 +107,7 @@ Camera frame(const PointSample& sample, const Eigen::Isometry3d& toCamera, std::
 
 } // namespace
 
-Capture pictureOf(const StoredCloud& cloud, const std::optional<Camera>& camera) {
+Capture pictureOf(const StoredCloud& cloud, const std::optional<Camera>& camera, const Context& context) {
     // PLY has no rows, but a cloud that kept its missing points still has the shape of a common sensor's image.
     const auto total = static_cast<int>(cloud.points.total());
     for (const int rows : {cloud.points.rows, 240, 360, 424, 480, 576, 720, 768, 1080}) {
@@ -124,9 +124,10 @@ Capture pictureOf(const StoredCloud& cloud, const std::optional<Camera>& camera)
         // A thinned cloud has fewer points than the image has pixels.
         const double spacing = std::sqrt(camera->size.area() / static_cast<double>(cloud.points.total()));
         return reproject(cloud.points, cloud.color, toCamera, *camera,
-                         spacing < 1.2 ? 1 : std::min(cvCeil(2 * spacing), 31));
+                         spacing < 1.2 ? 1 : std::min(cvCeil(2 * spacing), 31), context);
     }
-    Capture capture = reproject(cloud.points, cloud.color, toCamera, frame(sample, toCamera, cloud.points.total()), 3);
+    Capture capture =
+        reproject(cloud.points, cloud.color, toCamera, frame(sample, toCamera, cloud.points.total()), 3, context);
     capture.drawn = true;
     return capture;
 }

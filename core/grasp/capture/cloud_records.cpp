@@ -21,25 +21,60 @@ bool isPackedColor(std::string_view name) {
     return name == "rgb" || name == "rgba";
 }
 
+/// As text that field is an integer or, from older programs, the float that has its bits.
+std::optional<double> parsePackedColor(std::string_view word) {
+    if (const auto whole = parseNumber<std::int64_t>(word)) {
+        return static_cast<std::uint32_t>(*whole);
+    }
+    return parseNumber<double>(word).transform(
+        [](double number) -> double { return std::bit_cast<std::uint32_t>(static_cast<float>(number)); });
+}
+
 } // namespace
 
-CloudRecords::CloudRecords(const std::filesystem::path& file)
-    : file_(file), bytes_(readText(file, 2048 * mebibyte)), rest_(bytes_) {}
+CloudRecords::CloudRecords(const std::filesystem::path& file, Context context)
+    : file_(file), context_(std::move(context)), bytes_(readText(file, mostBytes)), rest_(bytes_) {}
 
-std::vector<std::string_view> CloudRecords::nextWords() {
-    while (!rest_.empty()) {
+bool CloudRecords::nextLine() {
+    const auto isBlank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
+    words_.clear();
+    while (words_.empty() && !rest_.empty()) {
         const std::string_view line = rest_.substr(0, rest_.find('\n'));
         rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
         ++line_;
-        if (auto words = split(line.substr(0, mebibyte), " \t\r"); !words.empty()) {
-            return words;
+        if (line.size() > mebibyte) {
+            fail("is longer than the limit of 1 MiB for a line");
+        }
+        // Several times as fast as `split`, which counts on millions of lines.
+        for (std::string_view::iterator first = line.begin(), last = first; last != line.end(); first = last) {
+            first = std::find_if_not(first, line.end(), isBlank);
+            last = std::find_if(first, line.end(), isBlank);
+            if (first != last) {
+                words_.emplace_back(first, last);
+            }
         }
     }
-    fail("the file ends here, before all that its header promises");
+    return !words_.empty();
+}
+
+void CloudRecords::requireLine() {
+    if (!nextLine()) {
+        fail("the file ends here, before all that its header promises");
+    }
+}
+
+void CloudRecords::requireEnd() {
+    if (nextLine()) {
+        fail("follows the last of the points that the header promises");
+    }
 }
 
 std::vector<std::string> CloudRecords::headerLine() {
-    return nextWords() | std::views::transform(lowerCase) | std::ranges::to<std::vector>();
+    requireLine();
+    if (bytes_.size() - rest_.size() > mebibyte) {
+        fail("the header is longer than the limit of 1 MiB");
+    }
+    return words_ | std::views::transform(lowerCase) | std::ranges::to<std::vector>();
 }
 
 std::size_t CloudRecords::count(const std::string& word) const {
@@ -57,7 +92,7 @@ void CloudRecords::fail(const std::string& cause) const {
 void CloudRecords::addField(const std::string& name, char kind, std::size_t bytes, std::size_t repeats) {
     const bool whole = kind == 'i' || kind == 'u';
     if (!std::has_single_bit(bytes) || bytes > 8 || !(whole || (kind == 'f' && bytes >= 4)) || repeats == 0 ||
-        recordBytes_ > 65536) {
+        recordBytes_ + bytes * repeats > 65536 || (isPackedColor(name) && bytes != 4)) {
         fail(std::format("the field '{:.40}' has a type, size or count that cannot be read", name));
     }
     fields_.push_back({name, isPackedColor(name) ? 'u' : kind, bytes, repeats, recordBytes_, recordWords_});
@@ -81,51 +116,51 @@ StoredCloud CloudRecords::assemble(std::size_t points, const ValueOf& valueOf) c
     }
     StoredCloud cloud{cv::Mat3f(1, static_cast<int>(points)),
                       cv::Mat3b(1, static_cast<int>(points), cv::Vec3b::all(160))};
-    // Colours that are floats run up to 1 or to 255.
-    const bool upToOne = std::ranges::none_of(channels, [&](const Field* channel) {
-        return channel != nullptr && channel->kind == 'f' &&
-               std::ranges::any_of(std::views::iota(0, cloud.points.cols),
-                                   [&](int i) { return valueOf(i, *channel) > 2; });
-    });
+    const bool separate = packed == nullptr && !std::ranges::contains(channels, nullptr);
+    // Colours that are floats run up to 1 or to 255, which only all of them together tell.
+    cv::Mat3f shades(1, separate && channels[0]->kind == 'f' ? cloud.points.cols : 0);
     for (int i = 0; i < cloud.points.cols; ++i) {
-        const cv::Vec3f p = cv::Vec3d(valueOf(i, *position[0]), valueOf(i, *position[1]), valueOf(i, *position[2]));
+        context_.throwIfStopped();
+        const auto read = [&](const std::array<const Field*, 3>& fields) {
+            return cv::Vec3d{valueOf(i, *fields[0]), valueOf(i, *fields[1]), valueOf(i, *fields[2])};
+        };
+        const cv::Vec3f p = read(position);
         // RealSense writes the origin for a missing point.
         cloud.points(0, i) = std::isfinite(p.dot(p)) && p != cv::Vec3f() ? p : cv::Vec3f::all(unmeasured);
-        for (int c = 0; c < 3; ++c) {
-            if (packed != nullptr) {
-                cloud.color(0, i)[c] =
-                    static_cast<std::uint8_t>(static_cast<std::uint64_t>(valueOf(i, *packed)) >> (16 - 8 * c));
-            } else if (const Field* channel = channels[c]) {
-                const double full = channel->kind == 'f' && upToOne ? 1 : (channel->bytes == 2 ? 65535 : 255);
-                cloud.color(0, i)[c] = cv::saturate_cast<std::uint8_t>(valueOf(i, *channel) * 255 / full);
-            }
+        if (packed != nullptr) {
+            const auto bits = static_cast<std::uint32_t>(valueOf(i, *packed));
+            cloud.color(0, i) =
+                cv::Vec3i(cv::Vec<std::uint32_t, 3>((bits >> 16U) & 255U, (bits >> 8U) & 255U, bits & 255U));
+        } else if (!shades.empty()) {
+            shades(0, i) = read(channels);
+        } else if (separate) {
+            cloud.color(0, i) = read(channels) * (channels[0]->bytes == 2 ? 255.0 / 65535 : 1);
         }
+    }
+    if (!shades.empty()) {
+        shades.convertTo(cloud.color, CV_8U, cv::hasNonZero(shades.reshape(1) > 2) ? 1 : 255);
     }
     return cloud;
 }
 
 StoredCloud CloudRecords::decodeText(std::size_t points) {
-    if (points * recordWords_ > rest_.size()) {
+    if (2 * points * recordWords_ > rest_.size() + 1) {
         fail(std::format("the header promises {} points, more than the file holds", points));
     }
-    std::vector<std::string_view> words;
     int current = -1;
     return assemble(points, [&](int point, const Field& field) -> double {
         if (std::exchange(current, point) != point) {
-            words = nextWords();
+            requireLine();
         }
-        if (words.size() != recordWords_) {
-            fail(std::format("has {} values, and the header promises {}", words.size(), recordWords_));
+        if (words_.size() != recordWords_) {
+            fail(std::format("has {} values, and the header promises {}", words_.size(), recordWords_));
         }
-        const std::string_view word = words[field.column];
-        const auto number = parseNumber<double>(word);
+        const std::string_view word = words_[field.column];
+        const auto number = isPackedColor(field.name) ? parsePackedColor(word) : parseNumber<double>(word);
         if (!number) {
             fail(std::format("'{:.40}' is not a number", word));
         }
-        // Written as an integer or, by older programs, as the float that has its bits.
-        return isPackedColor(field.name) ? parseNumber<std::uint32_t>(word).value_or(
-                                               std::bit_cast<std::uint32_t>(static_cast<float>(*number)))
-                                         : *number;
+        return *number;
     });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/engine/context.h"
+
 #include <opencv2/core/mat.hpp>
 
 #include <filesystem>
@@ -17,15 +19,17 @@ struct StoredCloud {
 };
 
 /// Reads ASCII, binary and compressed PCD. Throws InputError.
-StoredCloud readPcd(const std::filesystem::path& file);
+StoredCloud readPcd(const std::filesystem::path& file, const Context& context = {});
 /// Reads the vertices of ASCII and binary PLY. Throws InputError.
-StoredCloud readPly(const std::filesystem::path& file);
+StoredCloud readPly(const std::filesystem::path& file, const Context& context = {});
 
 /// What PCD and PLY share: lines of header, then one record of numbers for each point.
 class CloudRecords {
 public:
-    /// Reads a file of at most 2 GiB.
-    explicit CloudRecords(const std::filesystem::path& file);
+    static constexpr std::size_t mostBytes = std::size_t{1} << 31U;
+
+    /// Reads a file of at most `mostBytes`, whose header has at most 1 MiB.
+    CloudRecords(const std::filesystem::path& file, Context context);
 
     /// The words of the next line that has any, in lower case.
     std::vector<std::string> headerLine();
@@ -41,6 +45,8 @@ public:
     [[nodiscard]] std::string_view rest() const { return rest_; }
 
     StoredCloud decodeText(std::size_t points);
+    /// Fails if a line with words is left.
+    void requireEnd();
     enum class Layout : std::uint8_t { LittleEndian, BigEndian, FieldByField };
     [[nodiscard]] StoredCloud decodeBinary(std::string_view data, std::size_t points, Layout layout) const;
 
@@ -57,12 +63,16 @@ private:
     /// `valueOf(point, field)` is called point by point.
     template <class ValueOf>
     StoredCloud assemble(std::size_t points, const ValueOf& valueOf) const;
-    std::vector<std::string_view> nextWords();
+    /// Fills `words_` from the next line that has any; false if there is none.
+    bool nextLine();
+    void requireLine();
 
     std::filesystem::path file_;
+    Context context_;
     std::string bytes_;
     std::string_view rest_;
     std::size_t line_ = 0;
+    std::vector<std::string_view> words_;
     std::vector<Field> fields_;
     std::size_t recordBytes_ = 0;
     std::size_t recordWords_ = 0;

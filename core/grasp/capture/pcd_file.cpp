@@ -21,8 +21,15 @@ std::string decompress(const CloudRecords& records, std::size_t expected) {
     if (data.size() < sizeof sizes + compressed || whole != expected || whole > bestRatio * compressed) {
         records.fail("the compressed data is cut short, or is not of the size that the header promises");
     }
-    std::string bytes(whole, '\0');
-    if (whole > 0 && lzf_decompress(data.data() + sizeof sizes, compressed, bytes.data(), whole) != whole) {
+    if (whole > CloudRecords::mostBytes) {
+        records.fail("the compressed data unpacks to more than the limit of 2 GiB");
+    }
+    // Left unwritten, so that memory is taken only as far as the stream really goes.
+    std::string bytes;
+    bytes.resize_and_overwrite(whole, [&](char* out, std::size_t) {
+        return sizes[1] > 0 ? lzf_decompress(data.data() + sizeof sizes, sizes[0], out, sizes[1]) : 0;
+    });
+    if (bytes.size() != whole) {
         records.fail("the compressed data is damaged");
     }
     return bytes;
@@ -30,10 +37,10 @@ std::string decompress(const CloudRecords& records, std::size_t expected) {
 
 } // namespace
 
-StoredCloud readPcd(const std::filesystem::path& file) {
+StoredCloud readPcd(const std::filesystem::path& file, const Context& context) {
     static constexpr std::array<std::string_view, 10> keywords{"version", "fields", "size",      "type",   "count",
                                                                "width",   "height", "viewpoint", "points", "data"};
-    CloudRecords records(file);
+    CloudRecords records(file, context);
     std::map<std::string, std::vector<std::string>> header;
     while (!header.contains("data")) {
         const auto words = records.headerLine();
@@ -63,6 +70,7 @@ StoredCloud readPcd(const std::filesystem::path& file) {
     StoredCloud cloud;
     if (const std::string& encoding = header["data"][0]; encoding == "ascii") {
         cloud = records.decodeText(points);
+        records.requireEnd();
     } else if (encoding == "binary") {
         cloud = records.decodeBinary(records.rest(), points, CloudRecords::Layout::LittleEndian);
     } else if (encoding == "binary_compressed") {

@@ -22,19 +22,21 @@ void addProperty(CloudRecords& records, const std::vector<std::string>& words) {
 
 } // namespace
 
-StoredCloud readPly(const std::filesystem::path& file) {
-    CloudRecords records(file);
+StoredCloud readPly(const std::filesystem::path& file, const Context& context) {
+    CloudRecords records(file, context);
     if (records.headerLine()[0] != "ply") {
         records.fail("a PLY file begins with the word 'ply'");
     }
     std::string encoding;
     std::optional<std::size_t> points;
     bool inVertex = false;
+    bool moreElements = false;
     for (auto words = records.headerLine(); words[0] != "end_header"; words = records.headerLine()) {
         if (words[0] == "format" && words.size() > 1) {
             encoding = words[1];
         } else if (words[0] == "element" && words.size() == 3) {
             inVertex = words[1] == "vertex";
+            moreElements = moreElements || !inVertex;
             if (inVertex) {
                 points = records.count(words[2]);
             } else if (!points && records.count(words[2]) > 0) {
@@ -49,7 +51,11 @@ StoredCloud readPly(const std::filesystem::path& file) {
         }
     }
     if (encoding == "ascii") {
-        return records.decodeText(points.value_or(0));
+        StoredCloud cloud = records.decodeText(points.value_or(0));
+        if (!moreElements) {
+            records.requireEnd();
+        }
+        return cloud;
     }
     if (encoding != "binary_little_endian" && encoding != "binary_big_endian") {
         records.fail("the format must be ascii, binary_little_endian or binary_big_endian");

@@ -2,7 +2,48 @@
 
 #include <opencv2/core.hpp>
 
+#include <ranges>
+#include <span>
+
 namespace kestrel::grasp {
+
+namespace {
+
+/// A point as the camera sees it.
+struct Sighting {
+    cv::Point2f pixel;
+    float depth = 0;
+    /// Among the points.
+    int index = 0;
+};
+
+std::vector<Sighting> sightingsOf(const cv::Mat3f& points, const Camera& camera, const Context& context) {
+    // Projecting takes several times the memory of its points, so a large cloud goes in batches.
+    constexpr int batch = 16384;
+    const auto total = static_cast<int>(points.total());
+    std::vector<Sighting> all;
+    all.reserve(total);
+    for (int first = 0; first < total; first += batch) {
+        context.throwIfStopped();
+        std::vector<cv::Point3f> visible;
+        for (int i = first; i < std::min(total, first + batch); ++i) {
+            // Far outside the picture a lens polynomial can fold points back into it.
+            if (const cv::Point3f p = points[0][i]; std::abs(p.x) * camera.fx < p.z * camera.size.width * 0.8 &&
+                                                    std::abs(p.y) * camera.fy < p.z * camera.size.height * 0.8) {
+                visible.push_back(p);
+                all.push_back({{}, p.z, i});
+            }
+        }
+        for (const auto& [sighting, pixel] :
+             std::views::zip(std::span(all).last(visible.size()), camera.project(visible))) {
+            sighting.pixel = pixel;
+        }
+    }
+    std::erase_if(all, [](const Sighting& sighting) { return !(sighting.pixel.dot(sighting.pixel) < 1e12F); });
+    return all;
+}
+
+} // namespace
 
 cv::Mat3f transformed(const cv::Mat3f& points, const Eigen::Isometry3d& transform) {
     const Eigen::Matrix<double, 3, 4, Eigen::RowMajor> rows = transform.affine();
@@ -12,39 +53,43 @@ cv::Mat3f transformed(const cv::Mat3f& points, const Eigen::Isometry3d& transfor
 }
 
 Capture reproject(const cv::Mat3f& points, const cv::Mat3b& color, const Eigen::Isometry3d& toCamera,
-                  const Camera& camera, int splat) {
+                  const Camera& camera, int splat, const Context& context) {
     const cv::Mat3f moved = transformed(points, toCamera);
+    const std::vector<Sighting> sightings = sightingsOf(moved, camera, context);
+    struct Nearest {
+        float depth = std::numeric_limits<float>::infinity();
+        int index = -1;
+    };
+    std::vector<Nearest> nearest(camera.size.area());
     const cv::Rect image({}, camera.size);
-    std::vector<cv::Point3f> visible;
-    std::vector<cv::Vec3b> colors;
-    for (int i = 0; i < static_cast<int>(moved.total()); ++i) {
-        // Far outside the picture a lens polynomial can fold points back into it.
-        const cv::Point3f p = moved[0][i];
-        if (std::abs(p.x) * camera.fx < p.z * image.width * 0.8 &&
-            std::abs(p.y) * camera.fy < p.z * image.height * 0.8) {
-            visible.push_back(p);
-            colors.push_back(color.empty() ? cv::Vec3b() : color[0][i]);
-        }
-    }
-    const std::vector<cv::Point2f> pixels = camera.project(visible);
-
-    Capture capture{cv::Mat3b::zeros(camera.size), cv::Mat3f(camera.size, cv::Vec3f::all(unmeasured)), camera,
-                    toCamera.inverse()};
-    const cv::Point2f toCorner = cv::Point2f(1, 1) * (static_cast<float>(splat - 1) / 2);
     // A point takes its own pixel from a neighbour's square, unless that is of a nearer surface.
-    for (const bool own : {false, true}) {
-        const float lead = own ? 0.98F : 1;
-        for (std::size_t i = 0; i < visible.size(); ++i) {
-            const cv::Rect square = image & (own ? cv::Rect(pixels[i], cv::Size(1, 1))
-                                                 : cv::Rect(pixels[i] - toCorner, cv::Size(splat, splat)));
-            for (cv::Point pixel = square.tl(); pixel.y < square.br().y; ++pixel.y) {
-                for (pixel.x = square.x; pixel.x < square.br().x; ++pixel.x) {
-                    if (!(capture.points(pixel)[2] < lead * visible[i].z)) {
-                        capture.points(pixel) = visible[i];
-                        capture.color(pixel) = colors[i];
-                    }
+    for (const auto& [side, lead] : {std::pair(splat, 1.0F), std::pair(1, 0.98F)}) {
+        const auto squareOf = [&, toCorner =
+                                      cv::Point2f(1, 1) * (static_cast<float>(side - 1) / 2)](const Sighting& seen) {
+            return image & cv::Rect(seen.pixel - toCorner, cv::Size(side, side));
+        };
+        for (std::size_t i = 0; i < sightings.size(); ++i) {
+            context.throwIfStopped();
+            // The points of an unordered cloud fall anywhere, and would each wait for memory.
+            const cv::Rect ahead = squareOf(sightings[std::min(i + 16, sightings.size() - 1)]);
+            for (int row = ahead.y; row < ahead.br().y; ++row) {
+                __builtin_prefetch(&nearest[row * image.width + ahead.x]);
+            }
+            const Sighting& seen = sightings[i];
+            const cv::Rect square = squareOf(seen);
+            for (int row = square.y; row < square.br().y; ++row) {
+                for (Nearest& held : std::span(nearest).subspan(row * image.width + square.x, square.width)) {
+                    held = held.depth < lead * seen.depth ? held : Nearest{seen.depth, seen.index};
                 }
             }
+        }
+    }
+    Capture capture{cv::Mat3b::zeros(camera.size), cv::Mat3f(camera.size, cv::Vec3f::all(unmeasured)), camera,
+                    toCamera.inverse()};
+    for (std::size_t pixel = 0; pixel < nearest.size(); ++pixel) {
+        if (const int index = nearest[pixel].index; index >= 0) {
+            capture.points[0][pixel] = moved[0][index];
+            capture.color[0][pixel] = color.empty() ? cv::Vec3b() : color[0][index];
         }
     }
     return capture;

@@ -108,6 +108,24 @@ std::string bareNumbers(std::string_view text) {
     return bare;
 }
 
+/// Whether a heading or a row's labels name the axes in another order than X, Y, Z.
+bool reordersAxes(std::string_view line) {
+    const std::string lower = lowerCase(line);
+    std::string axes;
+    for (const std::string_view word : split(lower, " \t\r,;:=_|()[]\"'+-.0123456789")) {
+        axes += word == "x" || word == "y" || word == "z" ? word : "";
+    }
+    return axes.size() >= 3 && !axes.starts_with("xyz");
+}
+
+/// Whether a lone number stands in brackets, as spreadsheets may write a negative one.
+bool bracketsANumber(std::string_view line) {
+    return std::ranges::any_of(line | std::views::split('(') | std::views::drop(1), [](const auto& rest) {
+        const std::string_view after(rest);
+        return parseCoordinate(after.substr(0, after.find(')'))).has_value();
+    });
+}
+
 bool plausible(double coordinate) {
     return std::abs(coordinate) < 1e6;
 }
@@ -197,7 +215,14 @@ std::vector<Eigen::Vector3d> parseCoordinates(std::string_view text) {
     std::vector<Eigen::Vector3d> rows;
     for (const auto [index, characters] : text | std::views::split('\n') | std::views::enumerate) {
         const std::string_view line(characters);
-        if (line.find_first_of("0123456789") == std::string_view::npos || line.starts_with('#')) {
+        // A spreadsheet's #REF! is no comment.
+        if (line.starts_with('#') && line.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != 1) {
+            continue;
+        }
+        if (reordersAxes(line)) {
+            throw InputError(std::format("Line {} names the axes in another order. Put them as X, Y, Z.", index + 1));
+        }
+        if (line.find_first_of("0123456789") == std::string_view::npos) {
             continue;
         }
         const std::string bare = bareNumbers(line);
@@ -208,8 +233,9 @@ std::vector<Eigen::Vector3d> parseCoordinates(std::string_view text) {
             numbers.clear();
         }
         // Six whole numbers between commas may as well be three with decimal commas.
-        const bool pose = numbers.size() == 6 && (bare.contains('.') || split(bare, " \t\r;").size() == 6);
-        if ((numbers.size() != 3 && !pose) || !std::ranges::all_of(numbers, plausible)) {
+        const std::size_t words = split(bare, " \t\r;").size();
+        const bool pose = numbers.size() == 6 && (words == 6 || (words == 1 && bare.contains('.')));
+        if ((numbers.size() != 3 && !pose) || bracketsANumber(line) || !std::ranges::all_of(numbers, plausible)) {
             throw InputError(std::format("Line {}, '{:.60}', is not X, Y and Z. Put spaces, tabs or semicolons "
                                          "between three numbers.",
                                          index + 1, split(line, "\r").front()));

@@ -50,6 +50,10 @@ private slots:
             << "k.xml"
             << R"(<?xml version="1.0"?><opencv_storage><camera_matrix type_id="opencv-matrix"><rows>3</rows><cols>3</cols><dt>d</dt><data>600. 0. 320.5 0. 610. 240. 0. 0. 1.</data></camera_matrix></opencv_storage>)"
             << 0.0;
+        QTest::newRow("OpenCV XML with a list")
+            << "k.xml"
+            << "<opencv_storage><K><data>600 0 320.5 0 610 240 0 0 1</data></K><dist>0.1 0 0 0</dist></opencv_storage>"
+            << 0.1;
         QTest::newRow("Open3D")
             << "k.json"
             << "{\n\t\"width\": 640, \"height\": 480,\n\t\"intrinsic_matrix\": [600, 0, 0, 0, 610, 0, 320.5, 240, 1]}"
@@ -95,6 +99,13 @@ private slots:
         QTest::newRow("no centre") << "k.yaml" << "fx: 600\nfy: 600" << "'cx'";
         QTest::newRow("a word") << "k.yaml" << "fx: 600\nfy: six\ncx: 1\ncy: 1" << "line 2: 'six'";
         QTest::newRow("two cameras") << "k.json" << R"({"left": {"fx": 1}, "right": {"fx": 2}})" << "several cameras";
+        QTest::newRow("no lens") << "k.yaml" << "fx: 600\nfy: 600\ncx: 1e300\ncy: 240" << "no real lens";
+        QTest::newRow("broken XML") << "k.xml" << "<opencv_storage>\n<K></opencv_storage>" << "line 2: is not XML";
+        QTest::newRow("deep XML") << "k.xml"
+                                  << R"(<?xml version="1.0"?><opencv_storage>)" + QString("<a>").repeated(100'000) +
+                                         QString("</a>").repeated(100'000) + "</opencv_storage>"
+                                  << "holds no calibration";
+        QTest::newRow("a long name") << "k.json" << "{" + QString(1001, 'a') + ": {fx: 1}}" << "past the limit";
         QTest::newRow("something else") << "k.yaml" << "just words" << "holds no calibration";
     }
     void saysWhatIsWrong() {

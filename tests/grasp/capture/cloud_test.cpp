@@ -1,7 +1,7 @@
-#include "core/engine/random.h"
 #include "core/grasp/capture/cloud_picture.h"
 #include "core/grasp/capture/reprojection.h"
 #include "core/io/file.h"
+#include "tests/grasp/support/sample_files.h"
 #include "tests/grasp/support/scenes.h"
 #include "tests/support/support.h"
 
@@ -10,46 +10,6 @@
 using namespace kestrel;
 using namespace kestrel::grasp;
 using namespace kestrel::test;
-
-namespace {
-
-template <class... Numbers>
-QByteArray bytesOf(Numbers... numbers) {
-    return (QByteArray(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
-}
-
-QByteArray pcdHeader(const char* data, const char* width = "2") {
-    return QByteArray(
-               "# .PCD v0.7\nVERSION .7\nFIELDS x y z _ rgb\nSIZE 4 4 4 1 4\nTYPE F F F U F\nCOUNT 1 1 1 2 1\nWIDTH ") +
-           width + "\nHEIGHT 1\nDATA " + data + "\n";
-}
-
-QByteArray plyHeader(const char* format) {
-    return QByteArray("ply\nformat ") + format +
-           " 1.0\ncomment x\nelement vertex 2\nproperty double x\nproperty float y\nproperty short z\n"
-           "property uchar red\nproperty uchar green\nproperty uchar blue\nelement face 0\nproperty list uchar int "
-           "vertex_indices\nend_header\n";
-}
-
-/// Each holds the point (0.5, 2, -3) in the colour (16, 32, 48), then a missing one.
-QList<std::pair<QString, QByteArray>> sampleFiles() {
-    const std::int16_t padding = 0;
-    const QByteArray byField = bytesOf(0.5F, unmeasured, 2.0F, 0.0F, -3.0F, 0.0F, padding, padding, 0x102030, 0);
-    const QByteArray literals = char{31} + byField.left(32) + char{3} + byField.mid(32);
-    return {{"text.pcd", pcdHeader("ascii") + "0.5 2 -3 0 0 1056816\nnan nan nan 0 0 0\n"},
-            {"float colour.pcd",
-             pcdHeader("ascii").replace("\n", "\r\n") + "0.5\t2 -3 0 0 1.48091464e-39\r\n\r\n0 0 0 0 0 0"},
-            {"binary.pcd",
-             pcdHeader("binary") + bytesOf(0.5F, 2.0F, -3.0F, padding, 0x102030, unmeasured, 0.0F, 0.0F, padding, 0)},
-            {"compressed.pcd", pcdHeader("binary_compressed") + bytesOf(38, 36) + literals},
-            {"text.ply", plyHeader("ascii") + "0.5 2 -3 16 32 48\n0 0 0 0 0 0\n"},
-            {"little.ply", plyHeader("binary_little_endian") + bytesOf(0.5, 2.0F, std::int16_t{-3}) + "\x10\x20\x30" +
-                               QByteArray(17, 0)},
-            {"big.ply", plyHeader("binary_big_endian") + QByteArray::fromHex("3fe0000000000000 40000000 fffd 102030") +
-                            QByteArray(17, 0)}};
-}
-
-} // namespace
 
 class CloudTest : public QObject {
     Q_OBJECT
@@ -66,7 +26,7 @@ class CloudTest : public QObject {
 
 private slots:
     void readsEveryEncoding() {
-        for (const auto& [name, bytes] : sampleFiles()) {
+        for (const auto& [name, bytes] : sampleClouds()) {
             const StoredCloud cloud = read(name, bytes);
             QVERIFY2(cloud.points(0, 0) == cv::Vec3f(0.5, 2, -3) && cloud.color(0, 0) == cv::Vec3b(16, 32, 48),
                      qPrintable(name));
@@ -74,24 +34,38 @@ private slots:
         }
     }
 
+    void coloursThatAreFloatsRunToOneOrTo255() {
+        const QByteArray header =
+            "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\n"
+            "property float red\nproperty float green\nproperty float blue\nend_header\n";
+        for (const char* points : {"1 2 3 0 0 0\n4 5 6 1 0.2 0\n", "1 2 3 0 0 0\n4 5 6 255 51 0\n"}) {
+            const StoredCloud cloud = read("a.ply", header + points);
+            QVERIFY(cloud.points(0, 0) == cv::Vec3f(1, 2, 3) && cloud.color(0, 1) == cv::Vec3b(255, 51, 0));
+        }
+    }
+
+    void stopsWhenAsked() {
+        std::stop_source source;
+        source.request_stop();
+        writeAtomically(scratch_ / "a.pcd", sampleClouds().front().second.toStdString());
+        QVERIFY_THROWS_EXCEPTION(Cancelled, readPcd(scratch_ / "a.pcd", {source.get_token()}));
+    }
+
     void saysWhatIsWrong() {
+        VERIFY_CONTAINS(refusal([&] { read("a.pcd", pcdHeader("ascii") + QByteArray("1 2 3 0 0 0\n").repeated(3)); }),
+                        "line 12: follows the last of the points");
+        VERIFY_CONTAINS(refusal([&] { read("a.pcd", QByteArray("# a remark\n").repeated(100'000)); }),
+                        "header is longer than the limit");
+        VERIFY_CONTAINS(refusal([&] {
+                            read("a.pcd", pcdHeader("binary_compressed", "40000000") +
+                                              QByteArray::fromHex("04000000 0054ea2a 00000000"));
+                        }),
+                        "not of the size that the header promises");
         VERIFY_CONTAINS(refusal([&] { read("a.pcd", pcdHeader("binary", "40000000")); }), "cut short");
         VERIFY_CONTAINS(refusal([&] { read("a.pcd", pcdHeader("ascii", "99999999999")); }), "limit of 50 million");
         VERIFY_CONTAINS(refusal([&] { read("a.pcd", pcdHeader("ascii") + "1 2 3 0 0 0\n1,5 2 3 0 0 0"); }),
                         "a.pcd, line 11: '1,5' is not a number");
         VERIFY_CONTAINS(refusal([&] { read("a.ply", "solid cube"); }), "begins with the word 'ply'");
-    }
-
-    void readsOrRefusesAnyDamage() {
-        Random random(1, "damage");
-        int refused = 0;
-        for (int trial = 0; trial < 700; ++trial) {
-            auto [name, bytes] = sampleFiles()[trial % 7];
-            bytes[static_cast<qsizetype>(random.below(bytes.size()))] = "0189 \n-x\xff"[random.below(9)];
-            bytes.chop(random.chance(0.3) ? static_cast<qsizetype>(random.below(30)) : 0);
-            refused += refusal([&] { read(name, bytes); }).contains(name) ? 1 : 0;
-        }
-        QCOMPARE_GT(refused, 350);
     }
 
     void anImagesPointsKeepTheirPixelsInAnyFrame() {

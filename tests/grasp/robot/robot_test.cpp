@@ -107,7 +107,8 @@ private slots:
             const auto rows = parseCoordinates(text);
             QVERIFY2(rows.size() == 1 && rows[0] == Vector3d(412.5, -120.25, 20), text);
         }
-        for (const char* text : {"412,5,-120,25,20,0", "1 2", "1 2 3 4", "1 2 nan", "1 2 3e99", "A 1 2 3"}) {
+        for (const char* text : {"412,5,-120,25,20,0", "1 2", "1 2 3 4", "1 2 nan", "1 2 3e99", "A 1 2 3", "(1.5) 2 3",
+                                 "z,y,x", "1.200,5;3,5;7,25", "#REF!,2,3"}) {
             VERIFY_CONTAINS(refusal([&] { parseCoordinates(std::string("1 2 3\n") + text); }), "Line 2");
         }
         QCOMPARE(parseCoordinate(" -12,5 mm"), -12.5);
