@@ -87,6 +87,8 @@ void fuzz(const std::vector<std::string>& samples, int rounds, const std::functi
         for (int changes = 1 << random.below(3); changes > 0; --changes) {
             mutate(input, samples[random.below(samples.size())], random);
         }
+        // Some file systems flush a file that is overwritten.
+        std::filesystem::remove(kept);
         std::ofstream(kept, std::ios::binary) << input;
         try {
             read(input);

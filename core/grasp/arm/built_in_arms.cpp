@@ -268,8 +268,4 @@ Arm ur5eArm(const GripperSpec& gripper, const std::optional<Isometry3d>& toolToF
     return assemble(std::move(arm), hand, handToFlange, gripper);
 }
 
-Arm pandaArm(const GripperSpec& gripper) {
-    return assemble(barePanda(), builtInHand(gripper), Isometry3d::Identity(), gripper);
-}
-
 } // namespace kestrel::grasp

@@ -10,7 +10,4 @@ namespace kestrel::grasp {
 /// frame lies there; by default it sits straight on the flange and closes along the flange's x axis.
 Arm ur5eArm(const GripperSpec& gripper, const std::optional<Eigen::Isometry3d>& toolToFlange = {});
 
-/// A Panda class arm with the built-in gripper.
-Arm pandaArm(const GripperSpec& gripper);
-
 } // namespace kestrel::grasp

@@ -1,11 +1,10 @@
 #include "core/grasp/arm/geom_types.h"
+#include "core/grasp/arm/mjcf_screening.h"
 #include "core/grasp/arm/modelling.h"
 #include "core/grasp/arm/robot_files.h"
 #include "core/io/error.h"
 #include "core/io/file.h"
 #include "core/io/text.h"
-
-#include <pugixml.hpp>
 
 #include <algorithm>
 #include <format>
@@ -19,53 +18,8 @@ namespace fs = std::filesystem;
 using Eigen::Vector3d;
 using OwnedModel = std::unique_ptr<mjModel, void (*)(mjModel*)>;
 
-constexpr int mostFiles = 100;
-constexpr int deepestNesting = 300;
-constexpr std::size_t mostElements = 20000;
-constexpr std::uintmax_t largestMesh = 64 * mebibyte;
 /// MuJoCo's viewer shows the groups before this one.
 constexpr int firstHiddenGroup = 3;
-
-/// Refuses, before MuJoCo sees them, the elements that would run code or grow without bound.
-class Screening {
-public:
-    explicit Screening(const RobotXml& xml) : folder_(xml.file().parent_path()) { screen(xml, xml.root(), 0, 1); }
-
-private:
-    void screen(const RobotXml& xml, const pugi::xml_node& element, int depth, double copies) {
-        const std::string_view name = element.name();
-        if (name == "plugin") {
-            xml.fail(element, "uses a plugin, and a robot's description may not run code; remove it");
-        }
-        if (name == "composite" || name == "flexcomp" || name == "flex") {
-            xml.fail(element, std::format("has a <{}>, and a robot must be made of rigid bodies; remove it", name));
-        }
-        if (name == "replicate") {
-            copies *= std::max(1.0, element.attribute("count").as_double());
-        }
-        elements_ += copies;
-        if (!(elements_ <= mostElements) || depth > deepestNesting) {
-            xml.fail(element, std::format("has more than {} elements, or nests them more than {} deep", mostElements,
-                                          deepestNesting));
-        }
-        if (name == "include" || name == "model") {
-            if (++files_ > mostFiles) {
-                xml.fail(element, std::format("includes itself, or more than {} files", mostFiles));
-            }
-            const fs::path named = element.attribute("file").value();
-            // MuJoCo looks beside the main file, and then beside the including one.
-            const RobotXml included(fs::exists(folder_ / named) ? folder_ / named : xml.file().parent_path() / named);
-            screen(included, included.root(), depth + 1, copies);
-        }
-        for (const pugi::xml_node& child : element.children()) {
-            screen(xml, child, depth + 1, copies);
-        }
-    }
-
-    fs::path folder_;
-    double elements_ = 0;
-    int files_ = 0;
-};
 
 std::vector<mjsElement*> elementsOf(mjSpec& spec, mjtObj type) {
     std::vector<mjsElement*> all;
@@ -73,17 +27,6 @@ std::vector<mjsElement*> elementsOf(mjSpec& spec, mjtObj type) {
         all.push_back(each);
     }
     return all;
-}
-
-void checkMeshFiles(mjSpec& spec, const fs::path& file) {
-    for (mjsElement* element : elementsOf(spec, mjOBJ_MESH)) {
-        const fs::path mesh = file.parent_path() / mjs_getString(mjs_getCompiler(element)->meshdir) /
-                              mjs_getString(mjs_asMesh(element)->file);
-        const bool special = fs::exists(mesh) && !fs::is_regular_file(mesh) && !fs::is_directory(mesh);
-        if (special || (fs::is_regular_file(mesh) && fs::file_size(mesh) > largestMesh)) {
-            throw InputError(mesh, std::format("is not a mesh file of at most {} MiB", largestMesh / mebibyte));
-        }
-    }
 }
 
 /// Leaves out what is not used here, and would only cost time or memory, or need files.
@@ -98,6 +41,12 @@ void strip(mjSpec& spec) {
             mjs_delete(&spec, element);
         }
     }
+    for (mjsElement* element : elementsOf(spec, mjOBJ_HFIELD)) {
+        mjsHField& field = *mjs_asHField(element);
+        mjs_setString(field.file, "");
+        field.nrow = field.ncol = 2;
+        mjs_setFloat(field.userdata, std::array<float, 4>{}.data(), 4);
+    }
     spec.memory = 16 * mebibyte;
     spec.nstack = spec.njmax = spec.nconmax = -1;
     spec.nkey = spec.nuserdata = 0;
@@ -105,25 +54,32 @@ void strip(mjSpec& spec) {
     spec.compiler.LRopt.mode = mjLRMODE_NONE;
 }
 
-OwnedModel compile(const fs::path& file) {
+OwnedModel compile(const RobotXml& xml) {
     takeOverMujocoErrors();
+    ScreenedFiles files(xml);
+    const fs::path& file = xml.file();
     const auto refuse = [&](std::string_view message) {
+        files.throwIfRefused();
         const auto lines = split(message, "\n") | std::ranges::to<std::vector<std::string>>();
         return InputError(file, "MuJoCo cannot read it: " + join(lines, "; "));
     };
     std::array<char, 1000> error{};
-    const OwnedSpec spec(mj_parseXML(file.c_str(), nullptr, error.data(), error.size()), mj_deleteSpec);
+    const OwnedSpec spec(
+        mj_parseXML(fs::canonical(fs::absolute(file).parent_path()).append(file.filename().native()).c_str(),
+                    files.vfs(), error.data(), error.size()),
+        mj_deleteSpec);
     if (!spec) {
         throw refuse(error.data());
     }
-    checkMeshFiles(*spec, file);
+    files.admitMeshes();
     strip(*spec);
     // MuJoCo keeps meshes by name and time, and would miss an edit within the same second.
     mj_clearCache(mj_getCache());
-    OwnedModel model(mj_compile(spec.get(), nullptr), mj_deleteModel);
+    OwnedModel model(mj_compile(spec.get(), files.vfs()), mj_deleteModel);
     if (!model) {
         throw refuse(mjs_getError(spec.get()));
     }
+    files.throwIfRefused();
     return model;
 }
 
@@ -138,6 +94,7 @@ public:
     Converter(const mjModel& model, const fs::path& file)
         : model_(model), mechanism_{.file = file, .links = {{}}}, linkOfBody_(model.nbody, -1),
           linkOfJoint_(model.njnt, -1) {
+        checkSolids();
         linkOfBody_[0] = 0;
         for (int body = 1; body < model.nbody; ++body) {
             // What has no joint to turn or slide is scenery: a loose object, a target, a table.
@@ -173,6 +130,26 @@ private:
         return std::ranges::any_of(std::views::iota(0, static_cast<int>(model_.njnt)), [&](int joint) {
             return model_.body_rootid[model_.jnt_bodyid[joint]] == root && model_.jnt_type[joint] != mjJNT_FREE;
         });
+    }
+
+    void checkSolids() const {
+        MeshBudget budget;
+        int solids = 0;
+        for (int body = 1; body < model_.nbody; ++body) {
+            if (!articulated(model_.body_rootid[body])) {
+                continue;
+            }
+            if (solids += model_.body_geomnum[body]; solids > mostRobotSolids) {
+                throw InputError(mechanism_.file, std::format("has more than {} geoms", mostRobotSolids));
+            }
+            for (int geom = model_.body_geomadr[body]; geom < model_.body_geomadr[body] + model_.body_geomnum[body];
+                 ++geom) {
+                if (const int mesh = model_.geom_dataid[geom]; model_.geom_type[geom] == mjGEOM_MESH) {
+                    budget.spendTriangles(std::max(model_.mesh_facenum[mesh], model_.mesh_vertnum[mesh]),
+                                          mechanism_.file);
+                }
+            }
+        }
     }
 
     [[nodiscard]] Mechanism::Joint jointAt(int id) const {
@@ -354,8 +331,7 @@ private:
 } // namespace
 
 Mechanism readMjcf(const RobotXml& xml) {
-    const Screening screening(xml);
-    return Converter(*compile(xml.file()), xml.file()).take();
+    return Converter(*compile(xml), xml.file()).take();
 }
 
 } // namespace kestrel::grasp

@@ -188,7 +188,11 @@ void paint(Mechanism::Link& link, Mesh mesh, Color color) {
     if (mesh.triangles.empty()) {
         return;
     }
-    if (const auto same = std::ranges::find(link.looks, color, &Block::color); same != link.looks.end()) {
+    // Merging copies all that came before, so a large solid is left as it is.
+    const auto hasRoom = [&](const Block& solid) {
+        return solid.color == color && solid.shape->surface.triangles.size() < 20'000;
+    };
+    if (const auto same = std::ranges::find_if(link.looks, hasRoom); same != link.looks.end()) {
         Mesh earlier = same->shape->surface;
         transform(earlier, same->pose * Eigen::Scaling(same->size));
         for (const Eigen::Vector3i& triangle : earlier.triangles) {

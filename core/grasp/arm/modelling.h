@@ -38,7 +38,7 @@ std::optional<Collider> hullOf(const Mesh& mesh);
 
 void transform(Mesh& mesh, const Eigen::Affine3d& by);
 
-/// Adds a mesh, in the link's frame, to the link's looks. Meshes of one colour become one solid.
+/// Adds a mesh, in the link's frame, to the link's looks. Small meshes of one colour become one solid.
 void paint(Mechanism::Link& link, Mesh mesh, Color color);
 
 /// Draws a link that has no looks of its own.

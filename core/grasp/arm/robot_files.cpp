@@ -60,6 +60,20 @@ std::size_t RobotXml::lineAt(std::ptrdiff_t offset) const {
     return 1 + std::ranges::count(std::string_view(text_).substr(0, std::max<std::ptrdiff_t>(offset, 0)), '\n');
 }
 
+void MeshBudget::spendFile(const std::filesystem::path& mesh) {
+    std::error_code unreadable;
+    const std::uintmax_t size = std::filesystem::file_size(mesh, unreadable);
+    if (bytes_ += unreadable ? 0 : size; bytes_ > 512 * mebibyte) {
+        throw InputError(mesh, "takes the robot's meshes past the limit of 512 MiB in all; simplify them");
+    }
+}
+
+void MeshBudget::spendTriangles(std::size_t count, const std::filesystem::path& robot) {
+    if (triangles_ += count; triangles_ > 5'000'000) {
+        throw InputError(robot, "its shapes are past the limit of 5 million triangles in all; simplify its meshes");
+    }
+}
+
 void paintUsersMesh(Mechanism::Link& link, const Mesh& mesh, Color color) {
     const Mesh whole = welded(mesh);
     modelling::paint(link, whole.triangles.size() > mostDrawnTriangles ? simplified(whole, mostDrawnTriangles) : whole,

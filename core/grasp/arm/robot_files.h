@@ -7,6 +7,7 @@
 namespace kestrel::grasp {
 
 constexpr int mostRobotLinks = 500;
+constexpr int mostRobotSolids = 2000;
 
 /// Reads an MJCF or URDF description, which is told by its contents. Nothing is executed or written. Throws InputError.
 Mechanism readMechanism(const std::filesystem::path& file);
@@ -28,6 +29,19 @@ private:
     std::filesystem::path file_;
     std::string text_;
     std::unique_ptr<pugi::xml_document> document_;
+};
+
+/// Bounds the work of reading one robot's meshes, however often it names them. Both throw InputError past the limit.
+class MeshBudget {
+public:
+    /// Before the file is read.
+    void spendFile(const std::filesystem::path& mesh);
+    /// Before they are worked on.
+    void spendTriangles(std::size_t count, const std::filesystem::path& robot);
+
+private:
+    std::uintmax_t bytes_ = 0;
+    std::size_t triangles_ = 0;
 };
 
 Mechanism readMjcf(const RobotXml& xml);

@@ -18,8 +18,6 @@ namespace fs = std::filesystem;
 using Eigen::Vector3d;
 using Node = pugi::xml_node;
 
-constexpr int mostSolids = 2000;
-
 /// Where a mesh may lie, best first. A package is the folder of its name in or beside one that holds the URDF; in a
 /// copy that was renamed, it is any of the latter.
 std::vector<fs::path> placesOf(std::string_view name, const fs::path& urdf) {
@@ -44,10 +42,15 @@ std::vector<fs::path> placesOf(std::string_view name, const fs::path& urdf) {
 class UrdfReader {
 public:
     explicit UrdfReader(const RobotXml& xml) : xml_(xml), mechanism_{.file = xml.file()} {
-        const auto isMacro = [](const Node& node) { return std::string_view(node.name()).starts_with("xacro:"); };
-        if (const Node macro = xml.root().find_node(isMacro)) {
-            xml.fail(macro, "is a xacro macro; expand it first, with `xacro FILE > robot.urdf`");
-        }
+        xml.root().find_node([&](const Node& node) {
+            if (std::string_view(node.name()).starts_with("xacro:")) {
+                xml.fail(node, "is a xacro macro; expand it first, with `xacro FILE > robot.urdf`");
+            }
+            if (node.child("color")) {
+                materials_.try_emplace(node.attribute("name").value(), node);
+            }
+            return false;
+        });
         index();
         const Node root = findRoot();
         std::vector<Node> order{root};
@@ -110,7 +113,13 @@ private:
     }
 
     void index() {
+        std::ptrdiff_t solids = 0;
         for (const Node& link : xml_.root().children("link")) {
+            solids +=
+                std::ranges::distance(link.children("visual")) + std::ranges::distance(link.children("collision"));
+            if (solids > mostRobotSolids) {
+                xml_.fail(link, std::format("has more than {} visual and collision shapes", mostRobotSolids));
+            }
             if (!links_.emplace(link.attribute("name").value(), link).second) {
                 xml_.fail(link, std::format("there is already a link '{}'", link.attribute("name").value()));
             }
@@ -173,7 +182,7 @@ private:
     }
 
     /// Throws InputError if it is missing or unreadable.
-    [[nodiscard]] Mesh meshOf(const Node& node) const {
+    [[nodiscard]] Mesh meshOf(const Node& node) {
         const std::string name = node.attribute("filename").value();
         if (!isMeshFile(name)) {
             xml_.fail(node, std::format("the collision mesh '{}' must be an STL or OBJ file", name));
@@ -189,16 +198,16 @@ private:
                                   "in or beside a folder that holds this file",
                                   name));
         }
+        budget_.spendFile(*place);
         Mesh mesh = readMesh(*place);
+        budget_.spendTriangles(std::max(mesh.triangles.size(), mesh.vertices.size() / 3), xml_.file());
         modelling::transform(mesh, Eigen::Affine3d(Eigen::Scaling(numbers<3>(node, "scale", Vector3d::Ones()))));
         return mesh;
     }
 
     /// Of a <visual> or a <collision>; both are in the link's frame.
     [[nodiscard]] std::pair<std::optional<Collider>, Mesh> solidOf(const Node& owner) {
-        if (++solids_ > mostSolids) {
-            xml_.fail(owner, std::format("has more than {} visual and collision shapes", mostSolids));
-        }
+
         const Node node = owner.child("geometry").first_child();
         const std::string_view kind = node.name();
         Collider collider{.pose = originOf(owner)};
@@ -228,8 +237,7 @@ private:
     [[nodiscard]] Color paintOf(const Node& visual) const {
         Node material = visual.child("material");
         if (const std::string_view name = material.attribute("name").value(); material && !material.child("color")) {
-            material = xml_.root().find_node(
-                [&](const Node& node) { return node.child("color") && node.attribute("name").value() == name; });
+            material = materials_.contains(name) ? materials_.at(name) : Node();
         }
         const Node color = material.child("color");
         return color ? colorOf(numbers<4>(color, "rgba", {}).head<3>()) : modelling::bareMetal;
@@ -297,7 +305,9 @@ private:
     std::map<std::string, std::vector<Node>> jointsFrom_;
     std::map<std::string, Node> jointTo_;
     std::map<std::string, int> linkOfJoint_;
-    int solids_ = 0;
+    /// The first of each name that has a colour.
+    std::map<std::string_view, Node> materials_;
+    MeshBudget budget_;
 };
 
 } // namespace

@@ -10,6 +10,7 @@
 #include "tests/support/support.h"
 
 #include <mujoco/mujoco.h>
+#include <sys/stat.h>
 
 using namespace kestrel;
 using namespace kestrel::grasp;
@@ -104,8 +105,8 @@ private slots:
                                                                      mj_deleteModel);
             const std::unique_ptr<mjData, void (*)(mjData*)> data(mj_makeData(model.get()), mj_deleteData);
             // That UR5e is turned a quarter from base_link, and has its lengths rounded to millimetres.
-            const Arm arm =
-                ur ? ur5eArm({}).placedAt(Isometry3d(Eigen::AngleAxisd(-M_PI / 2, Vector3d::UnitZ()))) : pandaArm({});
+            const Arm arm = ur ? ur5eArm({}).placedAt(Isometry3d(Eigen::AngleAxisd(-M_PI / 2, Vector3d::UnitZ())))
+                               : buildArm({BuiltInArm::Panda}, {});
             const int hand = mj_name2id(model.get(), mjOBJ_BODY, "hand");
             Random random(1, "joints");
             for (int draw = 0; draw < 100; ++draw) {
@@ -127,7 +128,7 @@ private slots:
     }
 
     void inverseKinematicsUndoesForwardWithinLimits() {
-        for (const Arm& arm : {ur5eArm({}), pandaArm({})}) {
+        for (const Arm& arm : {ur5eArm({}), buildArm({BuiltInArm::Panda}, {})}) {
             const Chain& chain = arm.chain();
             Random random(2, "joints");
             int solved = 0;
@@ -288,6 +289,17 @@ private slots:
             twinGripper().replace("<worldbody>", "<extension><plugin plugin=\"x\"/></extension><worldbody>"));
         row("includes itself", "<mujoco><include file=\"robot.xml\"/></mujoco>");
         row("more than 20000 elements", "<mujoco><worldbody><replicate count=\"999999\"/></worldbody></mujoco>");
+        const auto mjcf = [](const QString& sections) { return "<mujoco>" + sections + "</mujoco>"; };
+        row("with their copies", mjcf(R"(<worldbody><body name="a"/>)" +
+                                      QString(R"(<attach body="a" prefix="b"/>)").repeated(40) + "</worldbody>"));
+        row("copies and tables", mjcf(R"(<size nuser_geom="2000000000"/>)"));
+        row("2000 bodies", mjcf(R"(<worldbody><replicate count="1500"><body><joint/></body></replicate></worldbody>)"));
+        row("line 2: has more than", mjcf("<asset>\n"
+                                          R"(<hfield name="a" nrow="40000" ncol="40000" size="1 1 1 1"/></asset>)"));
+        row("more than 2000 visual",
+            lab(R"(<link name="tool"/>)", "")
+                .replace("</robot>",
+                         R"(<link name="tool">)" + QString("<visual/>").repeated(2001) + "</link></robot>"));
         row("MuJoCo cannot read it", twinGripper().replace("slide", "glide"));
         row("does not close two fingers", twinGripper(), ";finger_joints=[p]");
     }
@@ -297,6 +309,37 @@ private slots:
         QFETCH(const QString, cause);
         const Scratch scratch;
         VERIFY_CONTAINS(refusal([&] { armOf(stored(scratch, text) + more); }), cause);
+    }
+
+    void aPipeNamedAsAFileIsNotWaitedFor() {
+        const Scratch scratch;
+        QCOMPARE(mkfifo((scratch / "pipe.stl").c_str(), 0600), 0);
+        const auto withAsset = [&](const QString& asset) {
+            return refusal(
+                [&] { armOf(stored(scratch, twinGripper().replace("<worldbody>", asset + "<worldbody>"))); });
+        };
+        const QString pipe = QString::fromStdString(scratch / "pipe.stl");
+        VERIFY_CONTAINS(withAsset(R"(<asset><mesh file="../../pipe.stl"/></asset>)"), "pipe.stl: is a pipe");
+        VERIFY_CONTAINS(
+            withAsset(R"(<compiler meshdir="../.." strippath="true"/><asset><mesh file="gone/pipe.stl"/></asset>)"),
+            "pipe.stl: is a pipe");
+        VERIFY_CONTAINS(withAsset(QString(R"(<asset><mesh file="/.%1"/></asset>)").arg(pipe)), "pipe.stl: is a pipe");
+        VERIFY_CONTAINS(withAsset(QString(R"(<include file="%1"/>)").arg(pipe)), "pipe.stl: is a pipe");
+        VERIFY_CONTAINS(withAsset(QString(R"(<asset><hfield file="%1" size="1 1 1 1"/></asset>)").arg(pipe)),
+                        "(accepted)");
+    }
+
+    void aDescriptionMayComeInParts() {
+        const Scratch scratch;
+        fs::create_directories(scratch / "parts");
+        writeAtomically(scratch / "parts/fingers.xml",
+                        twinGripper().replace(R"(<body pos="1 0 0.5">)", R"(<body name="palm">)").toStdString());
+        writeAtomically(scratch / "parts/hand.xml", R"(<mujoco><include file="fingers.xml"/></mujoco>)");
+        for (const char* text : {R"(<mujoco><include file="../../parts/hand.xml"/></mujoco>)",
+                                 R"(<mujoco><asset><model name="m" file="../../parts/hand.xml"/></asset>)"
+                                 R"(<worldbody><attach model="m" body="palm" prefix="a"/></worldbody></mujoco>)"}) {
+            QCOMPARE_LT(std::abs(armOf(stored(scratch, text))->arm().opening() - 0.07), 1e-4);
+        }
     }
 
     void damagedFilesLoadOrAreRefusedAndNothingIsWritten() {
