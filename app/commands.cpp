@@ -13,6 +13,7 @@
 
 #include <print>
 #include <ranges>
+#include <thread>
 
 namespace kestrel {
 
@@ -59,12 +60,14 @@ Model modelWithOptions(const RunReader& run, const CommandOptions& options) {
 Report withProgress(const std::function<Report(const Context&)>& work) {
     Terminal terminal;
     const std::stop_source stop;
-    return work({stop.get_token(), [&](const Progress& progress) {
-                     terminal.show(progress);
-                     if (Terminal::interrupted()) {
-                         stop.request_stop();
-                     }
-                 }});
+    // Reports may be many seconds apart.
+    const std::jthread watch([&](const std::stop_token& finished) {
+        while (!finished.stop_requested() && !Terminal::interrupted()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
+        stop.request_stop();
+    });
+    return work({stop.get_token(), [&](const Progress& progress) { terminal.show(progress); }});
 }
 
 Report train(Runner& runner, const StudyInfo& study, std::string name = {}) {
