@@ -3,6 +3,7 @@
 #include "core/io/file.h"
 #include "core/vision/labels/drawn_field.h"
 #include "core/vision/study.h"
+#include "tests/support/full_disk.h"
 #include "tests/support/user_folders.h"
 #include "widgets/grasp/plugin.h"
 #include "widgets/vision/canvas.h"
@@ -240,6 +241,23 @@ private slots:
         QCOMPARE(saved(1).state("<b>ball"), LabelState::Empty);
     }
 
+    void anEditWaitsForAFullDisk() {
+        const Labels before = saved(1);
+        key(Qt::Key_R);
+        {
+            const auto full = fillDisk(16);
+            drag({10, 10}, {50, 50});
+            drag({110, 110}, {150, 150});
+        }
+        VERIFY_CONTAINS(text("labelProblem"), "2.jpg.json: cannot be written");
+        QVERIFY(saved(1) == before);
+        QTRY_COMPARE(text("labelProblem"), "");
+        QCOMPARE(saved(1).regions.size(), 2);
+        key(Qt::Key_Z, Qt::ControlModifier);
+        key(Qt::Key_Z, Qt::ControlModifier);
+        QVERIFY(saved(1) == before);
+    }
+
     void drawsPolygonsAndEllipsesAndIgnoresThem() {
         key(Qt::Key_P);
         for (const QPointF corner : {QPointF(150, 100), {250, 100}, {200, 200}, {10, 10}}) {
@@ -371,6 +389,18 @@ private slots:
         drop(hall_ / "");
         QTRY_COMPARE(session().project().folder.filename(), "hall");
         QCOMPARE(saved(0).regions.size(), 1);
+    }
+
+    void nothingIsWrittenOutsideTheProject() {
+        session().change("annotations", Paths{home_ / "elsewhere"});
+        QTRY_VERIFY(ready());
+        key(Qt::Key_Escape);
+        click({5, 5});
+        addClass("ball");
+        QTRY_VERIFY(window_.findChild<QMessageBox*>());
+        VERIFY_CONTAINS(find<QMessageBox>().text(), "outside");
+        find<QMessageBox>().accept();
+        QVERIFY(!fs::exists(home_ / "elsewhere"));
     }
 
     void aCaptureStillGoesToGrasp() {

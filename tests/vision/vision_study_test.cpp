@@ -1,5 +1,6 @@
 #include "core/engine/run_store.h"
 #include "core/engine/runner.h"
+#include "core/vision/groundwork.h"
 #include "core/vision/learning/rule_problem.h"
 #include "core/vision/split.h"
 #include "core/vision/study.h"
@@ -171,6 +172,32 @@ private slots:
             train({"data=" + (scratch_ / "venue").string(), "steps=40", "classes=ball", from, "start.relearn=colors"}));
         QCOMPARE_LT(f1Of(report["before"], "ball"), 0.3);
         QCOMPARE_GT(f1Of(report["classes"], "ball"), 0.85);
+    }
+
+    void aRunResumesWithoutTheOneItStartedFrom() {
+        const fs::path parent = train({"classes=ball", "patch_score=false", "steps=2"});
+        const fs::path child = train({"classes=ball", "patch_score=false", "steps=2", "start.from=" + parent.string()});
+        fs::remove_all(parent);
+        Runner(Runner::StoredRun{&study(), child}).change("steps", std::int64_t{4});
+        QCOMPARE(modelOf(train(Runner::StoredRun{&study(), child})).step, 4);
+    }
+
+    void aSampleOfManyPicturesKeepsARareClass() {
+        const fs::path many = scratch_ / "many";
+        fs::create_directory(many);
+        cv::imwrite(scratch_ / "tiny.png", cv::Mat3b(8, 8, cv::Vec3b(50, 140, 40)));
+        writeAtomically(scratch_ / "none.txt", "");
+        writeAtomically(scratch_ / "one.txt", "0 0.5 0.5 0.5 0.5");
+        for (int i = 0; i < 6000; ++i) {
+            fs::create_hard_link(scratch_ / "tiny.png", many / std::format("{}.png", i));
+            fs::create_hard_link(scratch_ / (i % 100 == 0 ? "one.txt" : "none.txt"), many / std::format("{}.txt", i));
+        }
+        const Groundwork groundwork =
+            layGroundwork(project({"data=" + many.string(), "patch_score=false", "holdout.share=0"}).settings, 1, {});
+        QCOMPARE(groundwork.sightings.size(), 5000U);
+        QCOMPARE(std::ranges::count_if(groundwork.sightings,
+                                       [](const Sighting& one) { return !one.truth[0]->objects.empty(); }),
+                 60);
     }
 
     void findsTheDrawnObjects() {
