@@ -3,6 +3,7 @@
 #include "core/flight/log/health.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
+#include "widgets/flight/freeing.h"
 #include "widgets/flight/health_list.h"
 #include "widgets/flight/import_form.h"
 
@@ -179,8 +180,8 @@ void ImportPage::open() {
         opened_ = true;
         showOnly({}, "Reading the file…");
         opening_.start(
-            [file = file_](const std::stop_token&) {
-                auto table = std::make_shared<const LogTable>(openLog(file));
+            [file = file_](const std::stop_token& stop) {
+                auto table = freedInBackground(std::make_shared<const LogTable>(openLog(file, {stop})));
                 return std::pair(table, sheetOf(*table));
             },
             [this](const std::pair<std::shared_ptr<const LogTable>, Sheet>& result) {

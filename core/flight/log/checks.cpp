@@ -102,10 +102,14 @@ Pairs pairsOf(const Signals& logged) {
     const double step = logged.tick ? spacing * std::ceil(0.008 / spacing) : std::min(spacing, 0.02);
     const auto steps = 2 * static_cast<std::size_t>(std::max(1.0, std::round(windowSeconds / step / 2)));
     const double seconds = step * static_cast<double>(steps);
-    const double stride = seconds * std::ceil(logged.end / seconds / windowLimit);
+    // Windows are spread over the samples, so that none is lost to a long gap.
+    const auto covered = [](const Track* track) { return static_cast<double>(track->times.size()) * track->spacing; };
+    const Track& longest = *std::ranges::max(logged.stateTracks(), {}, covered);
+    const double stride = seconds * std::ceil(covered(&longest) / seconds / windowLimit) / longest.spacing;
     Pairs pairs;
-    for (int window = 0; window < windowLimit && window * stride + seconds <= logged.end; ++window) {
-        const double start = window * stride;
+    for (int window = 0; window < windowLimit && window * stride + 1 < static_cast<double>(longest.times.size());
+         ++window) {
+        const double start = longest.times[std::lround(window * stride)];
         if (!logged.breaksWithin(start - spacing, start + seconds + spacing)) {
             addWindow(pairs, logged, start, step, steps);
         }

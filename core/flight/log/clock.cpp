@@ -15,6 +15,7 @@ constexpr double restart = 1;
 
 std::vector<double> stepsOf(std::span<const double> times) {
     std::vector<double> steps;
+    steps.reserve(times.size());
     double last = std::nan("");
     for (const double time : times) {
         if (time > last) {
@@ -26,7 +27,8 @@ std::vector<double> stepsOf(std::span<const double> times) {
 }
 
 bool isSteady(std::span<const double> times, double spacing) {
-    const std::vector<double> steps = stepsOf(times);
+    constexpr std::size_t plenty = 1'000'000;
+    const std::vector<double> steps = stepsOf(times.first(std::min(plenty, times.size())));
     double slack = 0.005 * spacing + sameTime;
     for (const double resolution : {1e-4, 1e-3}) {
         const auto isWhole = [&](double step) { return std::abs(std::remainder(step, resolution)) < sameTime; };

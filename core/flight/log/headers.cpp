@@ -135,7 +135,8 @@ std::string nameOf(const Topic& topic, const Column& column) {
 
 std::optional<FoundColumn> findColumn(const LogTable& table, std::string_view name) {
     auto found = columnsWhere(table, [&](const std::string& other) { return other == name; });
-    if (found.empty() && name.starts_with('-')) {
+    // One minus negates, and a second may be the header's own.
+    if (found.empty() && name.starts_with('-') && !name.starts_with("---")) {
         return findColumn(table, name.substr(1)).transform([](FoundColumn column) {
             column.negated = !column.negated;
             return column;

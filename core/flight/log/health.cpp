@@ -1,5 +1,6 @@
 #include "core/flight/log/health.h"
 
+#include "core/engine/parallel.h"
 #include "core/flight/log/control_health.h"
 #include "core/flight/log/ground.h"
 #include "core/flight/log/signals.h"
@@ -100,25 +101,48 @@ std::uint64_t fingerprint(const State& state, const Controls& controls) {
     return hash;
 }
 
-/// Of two flights that share most of one's rows, the longer is kept.
-void leaveOutDuplicates(Logbook& logbook) {
-    auto flights = logbook.flights | std::views::transform([](Flight& flight) { return &flight; }) |
-                   std::ranges::to<std::vector>();
-    std::ranges::stable_sort(flights, std::greater(), [](const Flight* flight) { return rowsIn(flight->usable); });
-    std::unordered_map<std::uint64_t, const Flight*> owners;
-    for (Flight* flight : flights) {
-        std::size_t copied = 0;
-        const Flight* original = nullptr;
-        for (const RowSpan& span : flight->usable) {
-            for (std::size_t row = span.first; row < span.last; ++row) {
-                const auto print = fingerprint(flight->states[row], flight->controls[row]);
-                if (const Flight* owner = owners.try_emplace(print, flight).first->second; owner != flight) {
-                    original = owner;
-                    ++copied;
-                }
+/// Of about one usable row in `thinning`, and always of the same ones among copies.
+std::vector<std::uint64_t> fingerprintsOf(const Flight& flight, std::size_t thinning, const Context& context) {
+    std::vector<std::uint64_t> prints;
+    for (const RowSpan& span : flight.usable) {
+        for (std::size_t row = span.first; row < span.last; ++row) {
+            context.throwIfStopped();
+            if (const auto print = fingerprint(flight.states[row], flight.controls[row]); print % thinning == 0) {
+                prints.push_back(print);
             }
         }
-        if (2 * copied > rowsIn(flight->usable)) {
+    }
+    return prints;
+}
+
+/// Of two flights that share most of one's rows, the longer is kept.
+void leaveOutDuplicates(Logbook& logbook, const Context& context) {
+    std::vector<Flight*> flights;
+    std::size_t rows = 0;
+    for (Flight& flight : logbook.flights) {
+        if (!flight.usable.empty()) {
+            flights.push_back(&flight);
+            rows += rowsIn(flight.usable);
+        }
+    }
+    if (flights.size() < 2) {
+        return;
+    }
+    std::ranges::stable_sort(flights, std::greater(), [](const Flight* flight) { return rowsIn(flight->usable); });
+    std::vector<std::vector<std::uint64_t>> prints(flights.size());
+    parallelFor(flights.size(),
+                [&](std::size_t i) { prints[i] = fingerprintsOf(*flights[i], rows / 200'000 + 1, context); });
+    std::unordered_map<std::uint64_t, const Flight*> owners;
+    for (const auto& [flight, own] : std::views::zip(flights, prints)) {
+        std::size_t copied = 0;
+        const Flight* original = nullptr;
+        for (const std::uint64_t print : own) {
+            if (const Flight* owner = owners.try_emplace(print, flight).first->second; owner != flight) {
+                original = owner;
+                ++copied;
+            }
+        }
+        if (2 * copied > own.size()) {
             logbook.findings.push_back(leaveOut(*flight, "it is a duplicate of " + original->name));
         }
     }
@@ -209,11 +233,12 @@ std::vector<Finding> examineFlight(Flight& flight, std::span<const Range> landed
     return findings;
 }
 
-void examineTogether(Logbook& logbook, const Settings& settings) {
+void examineTogether(Logbook& logbook, const Settings& settings, const Context& context) {
     agreeOnChannels(logbook);
-    leaveOutDuplicates(logbook);
+    leaveOutDuplicates(logbook, context);
     leaveOutOtherScales(logbook);
     cutToChosen(logbook, settings);
+    context.throwIfStopped();
     logbook.findings.append_range(examineControls(logbook.flights));
 }
 

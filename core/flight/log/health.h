@@ -10,7 +10,7 @@ std::vector<Finding> examineFlight(Flight& flight, std::span<const Range> landed
 
 /// Leaves out the flights that do not belong with the others, cuts the rest to `log.spans`, and reports on their
 /// controls.
-void examineTogether(Logbook& logbook, const Settings& settings);
+void examineTogether(Logbook& logbook, const Settings& settings, const Context& context);
 
 /// Takes a flight out of use. `why` is a sentence with no full stop.
 Finding leaveOut(Flight& flight, const std::string& why);

@@ -2,6 +2,7 @@
 
 #include "core/engine/parallel.h"
 #include "core/flight/log/clock.h"
+#include "core/flight/log/excerpt.h"
 #include "core/flight/log/ground.h"
 #include "core/flight/log/headers.h"
 #include "core/flight/log/resampling.h"
@@ -38,9 +39,9 @@ double costOf(const Checks& checks) {
                                   [](double sum, const Check* check) { return sum + std::log(check->misfit + 1e-4); });
 }
 
-Signals cleanSignals(const LogTable& table, const Reading& reading) {
-    Signals signals = signalsOf(table, reading);
-    removeGlitches(signals);
+Signals cleanSignals(const LogTable& table, const Reading& reading, const Context& context) {
+    Signals signals = signalsOf(table, reading, context);
+    removeGlitches(signals, context);
     return signals;
 }
 
@@ -50,7 +51,7 @@ Trial trialOf(Tables tables, const Reading& reading, const Context& context) {
     std::fill_n(stateOnly.columns.begin() + controlFields.first, controlFields.size, "");
     parallelFor(tables.size(), [&](std::size_t i) {
         context.throwIfStopped();
-        trial.checks[i] = checkSignals(cleanSignals(*tables[i], stateOnly));
+        trial.checks[i] = checkSignals(cleanSignals(*tables[i], stateOnly, context));
     });
     double telling = 0;
     for (const Checks& checks : trial.checks) {
@@ -206,15 +207,16 @@ void checkOtherUnits(Checks& checks, const LogTable& table, const Reading& readi
 }
 
 /// Where the tilt tells nothing, the side of its resting place on which the aircraft flies may.
-void checkGround(Checks& checks, const LogTable& table, const Reading& reading) {
+void checkGround(Checks& checks, const LogTable& table, const Reading& reading, const Context& context) {
     if (checks.frame || checks.contradiction() != nullptr || reading.columns[positionFields.first + 2].empty()) {
         return;
     }
-    const Signals signals = cleanSignals(table, reading);
+    const Signals signals = cleanSignals(table, reading, context);
     for (const Frame frame : {Frame::Ned, Frame::Enu}) {
         Signals framed = signals;
         framed.reading.frame = frame;
-        if (findGround(resample(std::move(framed), std::max(0.05, signals.spacing())), std::nullopt).overhead) {
+        if (findGround(resample(std::move(framed), std::max(0.05, signals.spacing()), context), std::nullopt)
+                .overhead) {
             checks.frame = frame == Frame::Ned ? Frame::Enu : Frame::Ned;
             checks.tilt.verdict = Verdict::Agrees;
             checks.tilt.text = std::format("the aircraft flies above where it stands if z points {}",
@@ -242,23 +244,29 @@ void settleFrame(Interpretation& result, std::optional<Frame> known) {
 
 Interpretation interpret(Tables tables, std::span<const Proposal> proposals, const Settings& settings,
                          const Context& context) {
-    const std::vector<Trial> trials = likeliestTrials(tables, proposals, context);
+    std::vector<std::optional<LogTable>> excerpts(tables.size());
+    std::vector<const LogTable*> tried(tables.size());
+    parallelFor(tables.size(), [&](std::size_t i) {
+        excerpts[i] = excerptOf(*tables[i], proposals.front().reading, context);
+        tried[i] = excerpts[i] ? &*excerpts[i] : tables[i];
+    });
+    const std::vector<Trial> trials = likeliestTrials(tried, proposals, context);
     const Trial& best = trials.front();
     Interpretation result{best.reading, best.checks};
     const bool groundStated = !std::holds_alternative<std::monostate>(settings.value("log.ground_height"));
     parallelFor(tables.size(), [&](std::size_t i) {
         Checks& checks = result.checks[i];
-        checkOtherUnits(checks, *tables[i], best.reading, context);
+        checkOtherUnits(checks, *tried[i], best.reading, context);
         if (!checks.frame && checks.contradiction() == nullptr && tables[i]->kind == LogKind::Ulog) {
             checks.frame = Frame::Ned;
             checks.tilt.text = "a ULog is north-east-down";
         }
         if (!groundStated) {
-            checkGround(checks, *tables[i], best.reading);
+            checkGround(checks, *tables[i], best.reading, context);
         }
         for (Check* check : {&checks.velocity, &checks.rates, &checks.tilt}) {
             if (check == checks.contradiction()) {
-                addSuggestion(*check, *tables[i], best.reading, context);
+                addSuggestion(*check, *tried[i], best.reading, context);
             }
         }
     });

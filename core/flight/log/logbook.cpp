@@ -56,7 +56,7 @@ std::vector<Entry> openAll(const Paths& paths, const Settings& settings, const C
         parallelFor(last - first, [&](std::size_t i) {
             context.throwIfStopped();
             Entry& entry = entries[first + i];
-            entry.table = openLog(entry.file.path);
+            entry.table = openLog(entry.file.path, context);
             entry.proposals = proposeReadings(entry.table, choices);
             requireComplete(entry.proposals.front().reading, entry.file.path);
             keepProposed(entry.table, entry.proposals);
@@ -103,7 +103,7 @@ double commonPeriod(std::span<const Entry> entries, const Settings& settings) {
     return period;
 }
 
-Flight flightOf(Entry& entry, double period, const Settings& settings) {
+Flight flightOf(Entry& entry, double period, const Settings& settings, const Context& context) {
     const auto note = [&](Severity severity, std::string text) {
         entry.findings.push_back({severity, entry.file.name, std::move(text)});
     };
@@ -124,7 +124,8 @@ Flight flightOf(Entry& entry, double period, const Settings& settings) {
         }
     }
     const std::vector<Range> landed = entry.signals.landed;
-    Flight flight = resample(std::move(entry.signals), period);
+    Flight flight = resample(std::move(entry.signals), period, context);
+    context.throwIfStopped();
     flight.name = entry.file.name;
     if (const Check* check = entry.checks.contradiction()) {
         entry.findings.push_back(leaveOut(flight, check->text));
@@ -170,20 +171,20 @@ Logbook surveyLogs(const Paths& paths, const Settings& settings, std::optional<d
     interpretAll(entries, settings, context);
     parallelFor(entries.size(), [&](std::size_t i) {
         context.throwIfStopped();
-        entries[i].signals = signalsOf(entries[i].table, entries[i].reading);
+        entries[i].signals = signalsOf(entries[i].table, entries[i].reading, context);
         entries[i].table.topics.clear();
-        removeGlitches(entries[i].signals);
+        removeGlitches(entries[i].signals, context);
     });
     const double step = period.value_or(commonPeriod(entries, settings));
     Logbook logbook{std::vector<Flight>(entries.size()), {}};
     parallelFor(entries.size(), [&](std::size_t i) {
         context.throwIfStopped();
-        logbook.flights[i] = flightOf(entries[i], step, settings);
+        logbook.flights[i] = flightOf(entries[i], step, settings, context);
     });
     for (const Entry& entry : entries) {
         logbook.findings.append_range(entry.findings);
     }
-    examineTogether(logbook, settings);
+    examineTogether(logbook, settings, context);
     const auto longest =
         std::ranges::max_element(logbook.flights, {}, [](const Flight& f) { return rowsIn(f.usable); });
     for (const auto& [name, value] : settingsOf(entries[longest - logbook.flights.begin()].reading)) {
@@ -207,7 +208,7 @@ Logbook readLogbook(const Paths& paths, const Settings& settings, std::optional<
     return logbook;
 }
 
-Logbook logbookOf(std::vector<Flight> flights, const Settings& settings) {
+Logbook logbookOf(std::vector<Flight> flights, const Settings& settings, const Context& context) {
     Logbook logbook{std::move(flights), {}, {"log.frame=ned", "log.rate_unit=rad", "log.velocity_frame=world"}};
     // They stand for standard logs.
     for (std::size_t field = 0; field < fieldCount; ++field) {
@@ -221,17 +222,18 @@ Logbook logbookOf(std::vector<Flight> flights, const Settings& settings) {
                          1 / flight.period)});
     }
     if (!logbook.flights.empty()) {
-        examineTogether(logbook, settings);
+        examineTogether(logbook, settings, context);
     }
     return logbook;
 }
 
 /// For a log in another form than the model's: the reading that its own data bears out, under the settings or else
 /// without them. There is none if its later states are withheld.
-static std::optional<Settings> checkedReading(const LogTable& table, const Settings& settings, double period) {
+static std::optional<Settings> checkedReading(const LogTable& table, const Settings& settings, double period,
+                                              const Context& context) {
     for (const Settings& tried : {settings, Settings(settings.specs())}) {
         try {
-            return withResolved(table, tried, readLogbook({table.file}, tried, period, {}).resolved);
+            return withResolved(table, tried, readLogbook({table.file}, tried, period, context).resolved);
         } catch (const InputError&) {
             continue;
         }
@@ -240,11 +242,11 @@ static std::optional<Settings> checkedReading(const LogTable& table, const Setti
 }
 
 Flight readForPrediction(const std::filesystem::path& file, const Settings& settings, double period, Frame frame,
-                         const Names& resolved) {
-    const LogTable table = openLog(file);
+                         const Names& resolved, const Context& context) {
+    LogTable table = openLog(file, context);
     const Choices choices = choicesOf(
         withResolved(table, settings, resolved)
-            .or_else([&] { return resolved.empty() ? std::nullopt : checkedReading(table, settings, period); })
+            .or_else([&] { return resolved.empty() ? std::nullopt : checkedReading(table, settings, period, context); })
             .value_or(settings));
     std::vector<Proposal> proposals = proposeReadings(table, choices);
     if (!choices.frame) {
@@ -260,7 +262,9 @@ Flight readForPrediction(const std::filesystem::path& file, const Settings& sett
             throw InputError(file, describeAmbiguity(best.reading, other.reading));
         }
     }
-    Flight flight = resample(signalsOf(table, best.reading), period);
+    Signals signals = signalsOf(table, best.reading, context);
+    table.topics.clear();
+    Flight flight = resample(std::move(signals), period, context);
     flight.name = file.filename().string();
     return flight;
 }

@@ -44,14 +44,14 @@ Logbook surveyLogs(const Paths& paths, const Settings& settings, std::optional<d
 
 /// Flights that are in no file, such as simulated ones, cut to `log.spans` and with a report on their controls. Throws
 /// InputError if `log.spans` is malformed.
-Logbook logbookOf(std::vector<Flight> flights, const Settings& settings);
+Logbook logbookOf(std::vector<Flight> flights, const Settings& settings, const Context& context = {});
 
 /// One log to predict from. No state is checked against later ones, so these may be blank or wrong, and `usable` is
 /// empty. `frame` is that of the model's own logs, and holds unless the settings name one. `resolved` is that of the
 /// model's Logbook, and a file with those columns is read the same way; a standard log or a ULog without them is
 /// north-east-down.
 Flight readForPrediction(const std::filesystem::path& file, const Settings& settings, double period, Frame frame,
-                         const Names& resolved = {});
+                         const Names& resolved = {}, const Context& context = {});
 
 /// A world vector as a file in that frame writes it.
 Eigen::Vector3d inFrame(Frame frame, const Eigen::Vector3d& northEastDown);

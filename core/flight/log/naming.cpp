@@ -211,11 +211,13 @@ void addHeight(std::map<Names, Family>& families, const Rule& rule) {
 
 void addCandidates(std::vector<Candidate>& candidates, const Rule& rule, const std::map<std::string, Names>& headers,
                    std::optional<Frame> frame) {
+    constexpr int mostRivals = 8;
     std::map<Names, Family> families;
     for (const auto& [header, words] : headers) {
         if (auto match = matchOf(rule, words)) {
             // A second column for the same axis starts a family of its own, so that it is seen as a rival.
-            while (families[match->family].columns.contains(match->axis)) {
+            for (int rivals = 0; rivals < mostRivals && families[match->family].columns.contains(match->axis);
+                 ++rivals) {
                 match->family.emplace_back();
             }
             families[match->family].columns[match->axis] = header;

@@ -172,8 +172,8 @@ std::vector<Part> partsOf(const LogTable& table, const std::vector<Candidate>& c
 
 } // namespace
 
-LogTable openLog(const std::filesystem::path& file) {
-    LogTable table = readLogTable(file);
+LogTable openLog(const std::filesystem::path& file, const Context& context) {
+    LogTable table = readLogTable(file, context);
     blankInvalidEstimates(table);
     return table;
 }

@@ -15,7 +15,7 @@ struct Proposal {
 };
 
 /// Reads a file, less the estimates that it marks as invalid. Throws InputError.
-LogTable openLog(const std::filesystem::path& file);
+LogTable openLog(const std::filesystem::path& file, const Context& context);
 
 /// At least one, by ascending rank and then departures. Throws InputError if a stated column is not there.
 std::vector<Proposal> proposeReadings(const LogTable& table, const Choices& choices);

@@ -7,12 +7,13 @@
 
 #include <format>
 #include <numbers>
+#include <ranges>
 
 namespace kestrel::flight {
 
 namespace {
 
-constexpr std::size_t rowLimit = 2'500'000;
+constexpr std::size_t rowLimit = 20'000'000;
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 /// A log that ticks with the clock, but for rounding or a slow drift, is put exactly on it.
@@ -37,6 +38,37 @@ void snap(Signals& logged, double period) {
     }
     std::ranges::for_each(logged.breaks, move);
     move(logged.end);
+}
+
+/// Gaps take as much memory as flight does, so a small file must not make a vast flight.
+void requireFewRows(const Signals& logged, double period) {
+    constexpr std::size_t rowsPerSample = 100;
+    std::size_t samples = 0;
+    for (const Track* track : logged.stateTracks()) {
+        samples = std::max(samples, track->times.size());
+    }
+    const std::size_t limit = std::min(rowLimit, rowsPerSample * (samples + 100));
+    if (logged.end / period < static_cast<double>(limit)) {
+        return;
+    }
+    Range gap{0, 0};
+    for (const Track* track : logged.stateTracks()) {
+        const auto widen = [&](double from, double to) {
+            gap = to - from > gap.high - gap.low ? Range{from, to} : gap;
+        };
+        for (const auto& [from, to] : track->times | std::views::pairwise) {
+            widen(from, to);
+        }
+        widen(track->empty() ? logged.end : track->times.back(), logged.end);
+    }
+    throw InputError(
+        logged.file,
+        std::format("it spans {:.6g} s, which at {:.4g} Hz is over the limit of {} rows for {} samples; {}", logged.end,
+                    1 / period, limit, samples,
+                    gap.high - gap.low > logged.end / 100
+                        ? std::format("its time leaps from {:.6g} s to {:.6g} s, so correct it or split the file there",
+                                      gap.low, gap.high)
+                        : "split the file, or lower log.rate"));
 }
 
 /// Walks along a track, and shows nothing of it but what has been logged by then.
@@ -245,14 +277,9 @@ Eigen::Vector3d inFrame(Frame frame, const Eigen::Vector3d& northEastDown) {
                                : Eigen::Vector3d(northEastDown.y(), northEastDown.x(), -northEastDown.z());
 }
 
-Flight resample(Signals logged, double period) {
+Flight resample(Signals logged, double period, const Context& context) {
     snap(logged, period);
-    if (!(logged.end / period < rowLimit)) {
-        throw InputError(logged.file,
-                         std::format("it spans {:.0f} s, which at {:.4g} Hz is over the limit of {} rows; look for a "
-                                     "leap in its time, split the file, or lower log.rate",
-                                     logged.end, 1 / period, rowLimit));
-    }
+    requireFewRows(logged, period);
     const auto rows = static_cast<std::size_t>((logged.end + sameTime) / period) + 1;
     Flight flight{.name = {}, .period = period, .channels = channelsOf(logged), .frame = logged.reading.frame};
     for (std::size_t i = 0; i < controlFields.size; ++i) {
@@ -266,6 +293,7 @@ Flight resample(Signals logged, double period) {
     flight.controls.reserve(rows);
     Resampler resampler(logged, period);
     for (std::size_t row = 0; row < rows; ++row) {
+        context.throwIfStopped();
         const double time = static_cast<double>(row) * period;
         const bool whole = resampler.advance(time);
         const State state = resampler.state();

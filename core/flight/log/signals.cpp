@@ -18,6 +18,8 @@ namespace {
 
 /// Larger numbers are markers for "no value", and would overflow when squared.
 constexpr double largestValue = 1e15;
+/// In seconds. The slowest log sets the clock of all.
+constexpr double longestSpacing = 2;
 
 void sortEvents(std::vector<double>& times) {
     std::ranges::sort(times);
@@ -26,7 +28,8 @@ void sortEvents(std::vector<double>& times) {
 
 class Extraction {
 public:
-    Extraction(const LogTable& table, const Reading& reading) : table_(table), reading_(reading) {
+    Extraction(const LogTable& table, const Reading& reading, const Context& context)
+        : table_(table), reading_(reading), context_(context) {
         for (std::size_t field = 1; field < fieldCount; ++field) {
             if (!reading.columns[field].empty()) {
                 columns_[field] = findColumn(table, reading.columns[field]);
@@ -53,6 +56,12 @@ public:
         if (logged_.spacing() == 0) {
             throw InputError(table_.file, "fewer than two rows have both a time and a state");
         }
+        if (!(logged_.spacing() <= longestSpacing)) {
+            throw InputError(table_.file,
+                             std::format("a part of its state is logged only every {:.3g} s, and the limit is {} s; "
+                                         "check the times, or leave that part out in log.columns",
+                                         logged_.spacing(), longestSpacing));
+        }
         describeClocks();
         describeBlanks();
         readLandings();
@@ -62,13 +71,11 @@ public:
 
 private:
     [[nodiscard]] const std::vector<double>& rawTimes(const Topic& topic) const {
-        // Each topic of a ULog has its own column of that name.
-        const std::string& name = reading_.columns[timeField.first];
-        const std::string field = table_.kind == LogKind::Ulog ? lowerCase(name.substr(name.rfind('.') + 1)) : name;
-        const auto column = std::ranges::find(topic.columns, field, &Column::name);
-        if (column == topic.columns.end()) {
-            throw InputError(table_.file, std::format("log.columns.t is '{:.80}', which {} lacks", name,
-                                                      topic.name.empty() ? "the file" : topic.name));
+        const Column* column = timeColumnOf(topic, table_.kind, reading_);
+        if (column == nullptr) {
+            throw InputError(table_.file,
+                             std::format("log.columns.t is '{:.80}', which {} lacks", reading_.columns[timeField.first],
+                                         topic.name.empty() ? "the file" : topic.name));
         }
         return column->values;
     }
@@ -98,7 +105,7 @@ private:
                                          "with more digits, or name another column in log.columns.t",
                                          reading_.columns[timeField.first]));
         }
-        if (clock.spacing > 0 && (clock.spacing < 2e-4 || clock.spacing > 2)) {
+        if (clock.spacing > 0 && (clock.spacing < 2e-4 || clock.spacing > longestSpacing)) {
             Reading likely = reading_;
             likely.time = likelyTimeUnit(raw);
             throw InputError(table_.file,
@@ -129,7 +136,9 @@ private:
         if (topic == nullptr) {
             return track;
         }
+        context_.throwIfStopped();
         const Clock& clock = clockOf(*topic);
+        context_.throwIfStopped();
         track.times.reserve(clock.times.size());
         track.values.reserve(clock.times.size());
         std::vector<std::size_t> blanks;
@@ -145,7 +154,7 @@ private:
                 track.values.push_back(value);
             }
         }
-        track.spacing = track.times.size() < 2 ? clock.spacing : spacingOf(track.times);
+        track.spacing = track.times.size() < 2 || blanks.empty() ? clock.spacing : spacingOf(track.times);
         // Blanks are no flaw in a quantity that is logged less often than the rows.
         if (track.spacing < 1.5 * clock.spacing) {
             blanks_[topic].append_range(blanks);
@@ -169,6 +178,7 @@ private:
         track.has.fill(true);
         Eigen::Vector4d before = Eigen::Vector4d::Zero();
         for (Eigen::Vector4d& value : track.values) {
+            context_.throwIfStopped();
             if (euler) {
                 value.head<2>() *= logged_.tilt ? 1 : 0;
                 value = fromEuler(value.head<3>()).coeffs();
@@ -256,6 +266,7 @@ private:
 
     const LogTable& table_;
     const Reading& reading_;
+    const Context& context_;
     std::array<std::optional<FoundColumn>, fieldCount> columns_;
     double origin_ = std::numeric_limits<double>::infinity();
     std::map<const Topic*, Clock> clocks_;
@@ -274,17 +285,25 @@ bool Signals::breaksWithin(double from, double to) const {
     return next != breaks.end() && *next <= to + sameTime;
 }
 
-Signals signalsOf(const LogTable& table, const Reading& reading) {
-    return Extraction(table, reading).run();
+const Column* timeColumnOf(const Topic& topic, LogKind kind, const Reading& reading) {
+    // Each topic of a ULog has its own column of that name.
+    const std::string& name = reading.columns[timeField.first];
+    const std::string field = kind == LogKind::Ulog ? lowerCase(name.substr(name.rfind('.') + 1)) : name;
+    const auto column = std::ranges::find(topic.columns, field, &Column::name);
+    return column == topic.columns.end() ? nullptr : &*column;
 }
 
-void removeGlitches(Signals& logged) {
-    std::vector<double> spikes = removeSpikes(logged.rates, 0.5);
+Signals signalsOf(const LogTable& table, const Reading& reading, const Context& context) {
+    return Extraction(table, reading, context).run();
+}
+
+void removeGlitches(Signals& logged, const Context& context) {
+    std::vector<double> spikes = removeSpikes(logged.rates, 0.5, context);
     std::vector<double> jumps;
     for (const auto& [track, least] :
          {std::pair(&logged.position, 0.05), std::pair(&logged.velocity, 0.3), std::pair(&logged.attitude, 0.03)}) {
-        spikes.append_range(removeSpikes(*track, least));
-        jumps.append_range(findJumps(*track, 2 * least));
+        spikes.append_range(removeSpikes(*track, least, context));
+        jumps.append_range(findJumps(*track, 2 * least, context));
     }
     for (Track& control : logged.controls) {
         // A pilot may well jab a stick, so only what lies far outside its travel is a spike.
@@ -292,7 +311,8 @@ void removeGlitches(Signals& logged) {
                             std::ranges::to<std::vector>();
         const double high = quantile(values, 0.99);
         const double low = quantile(values, 0.01);
-        spikes.append_range(removeSpikes(control, std::max({5 * (high - low), std::abs(high), std::abs(low), 2.0})));
+        spikes.append_range(
+            removeSpikes(control, std::max({5 * (high - low), std::abs(high), std::abs(low), 2.0}), context));
     }
     std::erase_if(jumps, [&](double time) { return logged.breaksWithin(time - logged.spacing(), time); });
     sortEvents(spikes);

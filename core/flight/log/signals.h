@@ -32,17 +32,22 @@ struct Signals {
     /// With no flight's name yet.
     std::vector<Finding> findings;
 
+    [[nodiscard]] std::array<const Track*, 4> stateTracks() const { return {&position, &attitude, &velocity, &rates}; }
+
     /// That of the slowest part of the state.
     [[nodiscard]] double spacing() const;
     /// Whether a break lies after `from`, up to `to`.
     [[nodiscard]] bool breaksWithin(double from, double to) const;
 };
 
+/// The reading's column of times in a topic, or null.
+const Column* timeColumnOf(const Topic& topic, LogKind kind, const Reading& reading);
+
 /// No sample depends on a later state. Throws InputError.
-Signals signalsOf(const LogTable& table, const Reading& reading);
+Signals signalsOf(const LogTable& table, const Reading& reading, const Context& context);
 
 /// Removes spikes, and breaks the log where the state jumps. This looks ahead.
-void removeGlitches(Signals& logged);
+void removeGlitches(Signals& logged, const Context& context);
 
 /// For a finding: "1 spike, at 2.5 s" or "3 spikes, the first at 2.5 s".
 std::string describeEvents(std::size_t count, std::string_view noun, double firstTime);

@@ -35,11 +35,22 @@ std::vector<RowSpan> overlap(std::span<const RowSpan> some, std::span<const RowS
 }
 
 std::vector<RowSpan> complement(std::span<const RowSpan> spans, std::size_t rows) {
-    std::vector<bool> outside(rows, true);
-    for (const RowSpan& span : spans) {
-        std::fill(outside.begin() + span.first, outside.begin() + span.last, false);
+    std::vector sorted(std::from_range, spans);
+    std::ranges::sort(sorted, {}, &RowSpan::first);
+    std::vector<RowSpan> outside;
+    std::size_t next = 0;
+    for (const RowSpan& span : sorted) {
+        if (span.first < span.last) {
+            if (next < span.first) {
+                outside.push_back({next, span.first});
+            }
+            next = std::max(next, span.last);
+        }
     }
-    return spansOf(outside);
+    if (next < rows) {
+        outside.push_back({next, rows});
+    }
+    return outside;
 }
 
 std::size_t rowsIn(std::span<const RowSpan> spans) {

@@ -14,6 +14,7 @@ class Steps {
 public:
     Steps(const Track& track, int component, double least) : sizes_(track.times.size()) {
         std::vector<double> moves;
+        moves.reserve(sizes_.size());
         for (std::size_t i = 1; i < sizes_.size(); ++i) {
             const double samples = std::max(1.0, (track.times[i] - track.times[i - 1]) / track.spacing);
             sizes_[i] = std::abs(track.values[i][component] - track.values[i - 1][component]) / samples;
@@ -45,6 +46,13 @@ double quantile(std::vector<double> values, double share) {
     if (values.empty()) {
         return 0;
     }
+    if (const std::size_t stride = values.size() / 200'000; stride > 1) {
+        // At uneven places, so that no rhythm in the values falls in step with the sample.
+        for (std::size_t i = 0; i < values.size() / stride; ++i) {
+            values[i] = values[i * stride + (i * 0x9E3779B97F4A7C15U >> 32U) % stride];
+        }
+        values.resize(values.size() / stride);
+    }
     const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
     std::ranges::nth_element(values, place);
     return *place;
@@ -62,7 +70,7 @@ std::optional<Eigen::Vector4d> Track::at(double time) const {
     return values[after - 1] + share * (values[after] - values[after - 1]);
 }
 
-std::vector<double> removeSpikes(Track& track, double least) {
+std::vector<double> removeSpikes(Track& track, double least, const Context& context) {
     // The widest spike, in samples. In a slow log, a few samples are long enough for a real manoeuvre.
     const std::size_t width = track.spacing < 0.03 ? 3 : 1;
     const std::size_t count = track.times.size();
@@ -71,6 +79,7 @@ std::vector<double> removeSpikes(Track& track, double least) {
         if (!track.has[component]) {
             continue;
         }
+        context.throwIfStopped();
         const Steps steps(track, component, least);
         for (std::size_t i = 1; i + 1 < count; ++i) {
             const double before = track.values[i - 1][component];
@@ -101,10 +110,11 @@ std::vector<double> removeSpikes(Track& track, double least) {
     return times;
 }
 
-std::vector<double> findJumps(const Track& track, double least) {
+std::vector<double> findJumps(const Track& track, double least, const Context& context) {
     std::vector<double> times;
     for (int component = 0; component < 4; ++component) {
         if (track.has[component]) {
+            context.throwIfStopped();
             const Steps steps(track, component, least);
             for (std::size_t i = 1; i < track.times.size(); ++i) {
                 if (steps.isLeap(steps.into(i), i) && track.times[i] - track.times[i - 1] <= track.longestStep()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/engine/context.h"
+
 #include <Eigen/Core>
 
 #include <array>
@@ -8,7 +10,7 @@
 
 namespace kestrel::flight {
 
-/// The value that a `share` of `values` lie below; 0 if there are none.
+/// The value that a `share` of `values` lie below; 0 if there are none. Of very many, a sample is taken.
 double quantile(std::vector<double> values, double share);
 
 /// The samples of one quantity, at the times at which it was logged.
@@ -29,9 +31,9 @@ struct Track {
 
 /// Removes samples that leap away from their neighbours and straight back, by far more than the quantity changes
 /// nearby or usually, and by more than `least`. Returns their times.
-std::vector<double> removeSpikes(Track& track, double least);
+std::vector<double> removeSpikes(Track& track, double least, const Context& context);
 
 /// The times of the samples that leap in the same way, and stay.
-std::vector<double> findJumps(const Track& track, double least);
+std::vector<double> findJumps(const Track& track, double least, const Context& context);
 
 } // namespace kestrel::flight

@@ -1,1 +1,1 @@
-kestrel_library(kestrel_flight_table PUBLIC kestrel_io PRIVATE kestrel_engine)
+kestrel_library(kestrel_flight_table PUBLIC kestrel_engine)

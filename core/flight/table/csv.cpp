@@ -41,6 +41,7 @@ bool fits(std::span<const std::string_view> cells, const Layout& layout) {
 bool endsCutOff(const Layout& layout, bool terminated) {
     const std::size_t width = layout.names.size();
     std::vector<std::string_view> cells;
+    const char mark = layout.decimalMarks.back();
     std::vector<std::string_view> above;
     for (const Line& row : layout.rows | std::views::reverse | std::views::drop(1) | std::views::take(100)) {
         splitCells(row.text, layout.separator, cells);
@@ -50,20 +51,16 @@ bool endsCutOff(const Layout& layout, bool terminated) {
     if (above.empty() || cells.size() < width) {
         return !above.empty();
     }
-    const auto isNumber = [&](std::string_view cell) {
-        return std::isfinite(readCell(cell, layout.decimalMark).value_or(NAN));
-    };
+    const auto isNumber = [&](std::string_view cell) { return std::isfinite(readCell(cell, mark).value_or(NAN)); };
     if (terminated || cells.size() > width || !std::ranges::all_of(above, isNumber)) {
         return false;
     }
     const std::string_view last = cells.back();
-    if (last.empty() || last == "-" || !readCell(last, layout.decimalMark)) {
+    if (last.empty() || last == "-" || !readCell(last, mark)) {
         return true;
     }
     // A column that pads its decimals with zeros shows when its last number lacks some.
-    const auto decimals = [&](std::string_view cell) {
-        return cell.size() - std::min(cell.find(layout.decimalMark), cell.size());
-    };
+    const auto decimals = [&](std::string_view cell) { return cell.size() - std::min(cell.find(mark), cell.size()); };
     const std::size_t usual = decimals(above.front());
     return isNumber(last) && usual > 2 && decimals(last) < usual &&
            std::ranges::all_of(
@@ -81,8 +78,8 @@ Chunk readChunk(const Layout& layout, std::size_t first, std::vector<Column>& co
             chunk.ragged = line;
             break;
         }
-        for (auto [cell, column, tally] : std::views::zip(cells, columns, chunk.tallies)) {
-            if (const auto number = readCell(cell, layout.decimalMark)) {
+        for (auto [cell, mark, column, tally] : std::views::zip(cells, layout.decimalMarks, columns, chunk.tallies)) {
+            if (const auto number = readCell(cell, mark)) {
                 column.values[row] = *number;
                 tally.numbers += std::isnan(*number) ? 0 : 1;
             } else {
@@ -104,51 +101,69 @@ Chunk readChunk(const Layout& layout, std::size_t first, std::vector<Column>& co
                                  commas ? "; a comma within a cell needs quotes around that cell" : ""));
 }
 
-[[noreturn]] void refuseStray(const Line& cell, const std::string& column, const Layout& layout,
-                              const std::filesystem::path& file) {
-    const std::string cause = readCell(cell.text)
-                                  ? std::format("has another decimal mark than the '{}' on line {}; use one throughout",
-                                                layout.decimalMark, layout.decimalMarkLine)
-                                  : "is not a number; correct it, or leave the cell empty";
+[[noreturn]] void refuseStray(const Line& cell, const std::string& column, const std::filesystem::path& file) {
+    const std::string_view cause = readCell(cell.text)
+                                       ? "has another decimal mark than the numbers above it; use one throughout"
+                                       : "is not a number; correct it, or leave the cell empty";
     throw InputError(file, cell.number, std::format("'{:.40}' in column '{:.60}' {}", cell.text, column, cause));
 }
 
-Tally totalOf(std::span<const Chunk> chunks, std::size_t column) {
-    Tally total;
-    for (const Chunk& chunk : chunks) {
-        const Tally& tally = chunk.tallies[column];
-        total = {total.numbers + tally.numbers, total.words + tally.words, total.stray ? total.stray : tally.stray};
+/// Before any memory is set aside for the cells that the header promises.
+void requireRoom(const Layout& layout, const std::filesystem::path& file) {
+    const auto tooShort = [&](const Line& row) { return row.text.size() + 1 < layout.names.size(); };
+    if (const auto row = std::ranges::find_if(layout.rows, tooShort); row != layout.rows.end()) {
+        refuseRagged(*row, layout, file);
     }
-    return total;
-}
-
-Topic readRows(const Layout& layout, const std::filesystem::path& file, std::vector<std::string>& remarks) {
     if (layout.rows.size() * layout.names.size() > logNumberLimit) {
         throw InputError(
             file, std::format("has more than the limit of {} cells; split it, or leave out columns", logNumberLimit));
     }
-    std::vector<Column> columns(layout.names.size());
-    parallelFor(columns.size(), [&](std::size_t index) {
-        columns[index] = {layout.names[index], std::vector<double>(layout.rows.size())};
-    });
+}
+
+/// Fills the columns, and returns what each holds.
+std::vector<Tally> readCells(const Layout& layout, std::vector<Column>& columns, const std::filesystem::path& file,
+                             const Context& context) {
     std::vector<Chunk> chunks((layout.rows.size() + rowsPerChunk - 1) / rowsPerChunk);
-    parallelFor(chunks.size(),
-                [&](std::size_t index) { chunks[index] = readChunk(layout, index * rowsPerChunk, columns); });
+    parallelFor(chunks.size(), [&](std::size_t index) {
+        context.throwIfStopped();
+        chunks[index] = readChunk(layout, index * rowsPerChunk, columns);
+    });
+    std::vector<Tally> totals(columns.size());
     for (const Chunk& chunk : chunks) {
         if (chunk.ragged) {
             refuseRagged(*chunk.ragged, layout, file);
         }
+        for (auto [total, tally] : std::views::zip(totals, chunk.tallies)) {
+            total = {total.numbers + tally.numbers, total.words + tally.words, total.stray ? total.stray : tally.stray};
+        }
+    }
+    return totals;
+}
+
+Topic readRows(Layout layout, const std::filesystem::path& file, std::vector<std::string>& remarks,
+               const Context& context) {
+    requireRoom(layout, file);
+    std::vector<Column> columns(layout.names.size());
+    parallelFor(columns.size(), [&](std::size_t index) {
+        context.throwIfStopped();
+        columns[index] = {layout.names[index], std::vector<double>(layout.rows.size())};
+    });
+    std::vector<Tally> totals = readCells(layout, columns, file, context);
+    const auto hasOtherMark = [](const Tally& total) { return total.words == 0 && total.stray; };
+    if (std::ranges::any_of(totals, hasOtherMark)) {
+        settleMarksByColumn(layout, file, context);
+        totals = readCells(layout, columns, file, context);
     }
 
     Topic topic;
     std::vector<std::string> text;
     for (std::size_t index = 0; index < columns.size(); ++index) {
-        const Tally total = totalOf(chunks, index);
+        const Tally& total = totals[index];
         if (total.words > total.numbers) {
             text.push_back(std::format("'{:.60}' (line {}: '{:.40}')", columns[index].name, total.stray->number,
                                        total.stray->text));
         } else if (total.stray) {
-            refuseStray(*total.stray, columns[index].name, layout, file);
+            refuseStray(*total.stray, columns[index].name, file);
         } else {
             topic.columns.push_back(std::move(columns[index]));
         }
@@ -165,14 +180,16 @@ Topic readRows(const Layout& layout, const std::filesystem::path& file, std::vec
 
 } // namespace
 
-LogTable readCsv(const std::filesystem::path& file) {
-    std::string text = readText(file, logSizeLimit);
+LogTable readCsv(std::string text, const std::filesystem::path& file, const Context& context) {
     // A power cut leaves zeros after the last write, and DOS programs end a file with Ctrl+Z.
     text.resize(text.find_last_not_of(std::string_view("\0\x1A", 2)) + 1);
     if (std::string_view(text).substr(0, 256).contains('\0')) {
         throw InputError(file, "is not UTF-8 text; save it as CSV in UTF-8");
     }
-    Layout layout = findLayout(splitLines(text, file), file);
+    Layout layout = findLayout(splitLines(text, file, context), file, context);
+    if (layout.rows.empty()) {
+        throw InputError(file, layout.headerLine, "has no rows of numbers under this header");
+    }
 
     LogTable table{file, LogKind::Csv, {}};
     const std::string_view lastRow = layout.rows.back().text;
@@ -181,7 +198,7 @@ LogTable readCsv(const std::filesystem::path& file) {
             std::format("The last line, {}, is cut off and is left out.", layout.rows.back().number));
         layout.rows.pop_back();
     }
-    table.topics.push_back(readRows(layout, file, table.remarks));
+    table.topics.push_back(readRows(std::move(layout), file, table.remarks, context));
     return table;
 }
 

@@ -1,5 +1,6 @@
 #include "core/flight/table/csv_layout.h"
 
+#include "core/flight/table/readers.h"
 #include "core/io/error.h"
 #include "core/io/text.h"
 
@@ -17,6 +18,7 @@ using Cells = std::vector<std::string_view>;
 
 /// Titles and comments may take this many lines above the header.
 constexpr std::size_t longestPreamble = 2000;
+constexpr std::size_t nameLimit = 1000;
 
 bool isBracketed(std::string_view cell) {
     return (cell.starts_with('[') && cell.ends_with(']')) || (cell.starts_with('(') && cell.ends_with(')'));
@@ -118,11 +120,12 @@ Census typicalRow(std::span<const Line> lines, char separator) {
     return typical;
 }
 
-Reading readWith(std::span<const Line> lines, char separator) {
+Reading readWith(std::span<const Line> lines, char separator, const Context& context) {
     const Census typical = typicalRow(lines, separator);
     Reading reading{.separator = separator, .digits = typical.digits};
     int bestRank = 0;
     for (const Line& line : lines | std::views::take(typical.digits > 0 ? longestPreamble : 0)) {
+        context.throwIfStopped();
         const bool comment = commentOf(line.text).has_value();
         const Census census = censusOf(filledCells(line.text, separator));
         if (!comment && !census.units && 2 * census.numbers > typical.numbers && census.width > 1 &&
@@ -169,44 +172,98 @@ std::vector<std::string> columnNames(const Cells& header, const Cells& units) {
     return names;
 }
 
-/// The first number that can be read in only one way decides: `0,5` does, `1,500` does not.
-void findDecimalMark(Layout& layout, const std::filesystem::path& file) {
-    std::optional<Line> doubtful;
+/// The decimal mark of some cells. The first number that can be read in only one way decides: `0,5` does, `1,500`
+/// does not.
+class MarkFinder {
+public:
+    /// `pointsGroup` says that a point is as likely to set off thousands as a comma is.
+    explicit MarkFinder(bool pointsGroup) : pointsGroup_(pointsGroup) {}
+
+    /// Returns whether it is decided.
+    bool see(std::string_view cell, std::uint32_t line) {
+        if (mark_ || cell.find_first_of(".,") == std::string_view::npos) {
+            return mark_.has_value();
+        }
+        const auto withPoint = readCell(cell, '.');
+        const auto withComma = readCell(cell, ',');
+        if (withPoint.has_value() != withComma.has_value()) {
+            mark_ = withPoint ? '.' : ',';
+        } else if (withPoint != withComma && !doubtful_ && (pointsGroup_ || cell.contains(','))) {
+            doubtful_ = {cell, line};
+        }
+        return mark_.has_value();
+    }
+
+    [[nodiscard]] char mark(const std::filesystem::path& file) const {
+        if (!mark_ && doubtful_) {
+            const std::string_view cell = doubtful_->text;
+            throw InputError(file, doubtful_->number,
+                             std::format("'{}' could be {} or {}, and no other number settles it; save the file with "
+                                         "commas between cells, decimal points and no thousands marks",
+                                         cell, *readCell(cell, '.'), *readCell(cell, ',')));
+        }
+        return mark_.value_or('.');
+    }
+
+private:
+    bool pointsGroup_;
+    std::optional<char> mark_;
+    std::optional<Line> doubtful_;
+};
+
+char findDecimalMark(const Layout& layout, const std::filesystem::path& file, const Context& context) {
+    // Only where semicolons separate the cells is a point likely to set off thousands.
+    MarkFinder finder(layout.separator == ';');
     Cells cells;
     for (const Line& row : layout.rows) {
+        context.throwIfStopped();
         if (row.text.find_first_of(layout.separator == ',' ? ".\"'" : ".,") == std::string_view::npos) {
             continue;
         }
         splitCells(row.text, layout.separator, cells);
-        for (const std::string_view cell : cells) {
-            const auto withPoint = readCell(cell, '.');
-            const auto withComma = readCell(cell, ',');
-            if (withPoint.has_value() != withComma.has_value()) {
-                layout.decimalMark = withPoint ? '.' : ',';
-                layout.decimalMarkLine = row.number;
-                return;
-            }
-            // Only where semicolons separate the cells is a point likely to set off thousands.
-            if (withPoint != withComma && !doubtful &&
-                (cell.contains(',') || (cell.contains('.') && layout.separator == ';'))) {
-                doubtful = {cell, row.number};
-            }
+        if (std::ranges::any_of(cells, [&](std::string_view cell) { return finder.see(cell, row.number); })) {
+            break;
         }
     }
-    if (doubtful) {
-        throw InputError(file, doubtful->number,
-                         std::format("'{}' could be {} or {}, and no other number settles it; save the file with "
-                                     "commas between cells, decimal points and no thousands marks",
-                                     doubtful->text, *readCell(doubtful->text, '.'), *readCell(doubtful->text, ',')));
+    return finder.mark(file);
+}
+
+void requireSoundNames(const Layout& layout, const std::filesystem::path& file) {
+    if (layout.names.size() > logColumnLimit) {
+        throw InputError(file, layout.headerLine,
+                         std::format("names more than the limit of {} columns; leave some out", logColumnLimit));
+    }
+    std::unordered_set<std::string_view> seen;
+    for (const std::string& name : layout.names) {
+        if (name.size() > nameLimit) {
+            throw InputError(file, layout.headerLine,
+                             std::format("the name '{:.60}…' is longer than the limit of {} bytes", name, nameLimit));
+        }
+        if (!seen.insert(name).second) {
+            throw InputError(file, layout.headerLine, std::format("two columns are named '{:.60}'; rename one", name));
+        }
     }
 }
 
 } // namespace
 
-Layout findLayout(std::vector<Line> lines, const std::filesystem::path& file) {
+void settleMarksByColumn(Layout& layout, const std::filesystem::path& file, const Context& context) {
+    std::vector finders(layout.names.size(), MarkFinder(true));
+    Cells cells;
+    for (const Line& row : layout.rows) {
+        context.throwIfStopped();
+        splitCells(row.text, layout.separator, cells);
+        for (auto [finder, cell] : std::views::zip(finders, cells)) {
+            finder.see(cell, row.number);
+        }
+    }
+    std::ranges::transform(finders, layout.decimalMarks.begin(), [&](const MarkFinder& own) { return own.mark(file); });
+}
+
+Layout findLayout(std::vector<Line> lines, const std::filesystem::path& file, const Context& context) {
     std::vector<Reading> readings;
     for (const char separator : takeSeparators(lines)) {
-        readings.push_back(readWith(lines, separator));
+        readings.push_back(readWith(lines, separator, context));
     }
     const Reading best = *std::ranges::max_element(
         readings, {}, [](const Reading& reading) { return std::pair(reading.headerFits, reading.digits); });
@@ -230,12 +287,7 @@ Layout findLayout(std::vector<Line> lines, const std::filesystem::path& file) {
                   .headerLine = header.number,
                   .names = columnNames(headerCells(header.text, best.separator), units),
                   .rows = {}};
-    std::unordered_set<std::string_view> seen;
-    for (const std::string& name : layout.names) {
-        if (!seen.insert(name).second) {
-            throw InputError(file, header.number, std::format("two columns are named '{:.60}'; rename one", name));
-        }
-    }
+    requireSoundNames(layout, file);
 
     const auto preamble = lines | std::views::take(body) | std::views::transform(&Line::text) |
                           std::ranges::to<std::unordered_set<std::string_view>>();
@@ -244,7 +296,7 @@ Layout findLayout(std::vector<Line> lines, const std::filesystem::path& file) {
         return commentOf(line.text) || (line.text.size() <= longest && preamble.contains(line.text));
     });
     layout.rows = std::move(lines);
-    findDecimalMark(layout, file);
+    layout.decimalMarks.assign(layout.names.size(), findDecimalMark(layout, file, context));
     return layout;
 }
 

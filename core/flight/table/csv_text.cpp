@@ -16,9 +16,10 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::size_t lineLimit = 5'000'000;
+constexpr std::size_t lineLimit = 20'000'000;
 constexpr std::size_t lineLengthLimit = 1'000'000;
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+constexpr auto byteOrderMark = "\uFEFF"sv;
 constexpr auto noBreakSpace = "\u00A0"sv;
 
 bool isBlank(char letter) {
@@ -53,12 +54,15 @@ std::size_t rowLength(std::string_view text) {
     constexpr std::size_t longestCell = 1000;
     const auto isBorder = [&](std::size_t at) { return at >= text.size() || ",;|\t\r\n"sv.contains(text[at]); };
     std::size_t end = std::min(text.find('\n'), text.size());
+    if (commentOf(text.substr(0, end))) {
+        return end;
+    }
     for (auto quote = text.substr(0, end).find('"'); quote != npos; quote = text.substr(0, end).find('"', quote + 1)) {
         if (quote > 0 && !isBorder(quote - 1)) {
             continue;
         }
         const auto closing = closingQuote(text.substr(0, quote + longestCell), quote);
-        if (closing != npos && isBorder(closing + 1) && !commentOf(text.substr(0, end))) {
+        if (closing != npos && isBorder(closing + 1)) {
             quote = closing;
             end = closing < end ? end : std::min(text.find('\n', closing), text.size());
         }
@@ -122,8 +126,9 @@ bool saysMissing(std::string_view cell) {
 
 } // namespace
 
-std::vector<Line> splitLines(std::string& text, const std::filesystem::path& file) {
+std::vector<Line> splitLines(std::string& text, const std::filesystem::path& file, const Context& context) {
     for (auto at = text.find('\r'); at != npos;) {
+        context.throwIfStopped();
         const auto next = std::min(text.find_first_not_of('\r', at), text.size());
         if (text[next] != '\n') {
             text.replace(at, next - at, next - at, '\n');
@@ -133,7 +138,10 @@ std::vector<Line> splitLines(std::string& text, const std::filesystem::path& fil
     std::vector<Line> lines;
     std::uint32_t number = 1;
     for (std::size_t start = 0; start < text.size(); ++number) {
-        const std::size_t length = rowLength(std::string_view(text).substr(start));
+        context.throwIfStopped();
+        // Files that were joined end to end each bring their byte-order mark.
+        start += std::string_view(text).substr(start).starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+        const std::size_t length = rowLength(std::string_view(text).substr(start, lineLengthLimit + 1));
         if (number > lineLimit) {
             throw InputError(file, std::format("has more than the limit of {} lines; split it", lineLimit));
         }
@@ -141,8 +149,6 @@ std::vector<Line> splitLines(std::string& text, const std::filesystem::path& fil
             throw InputError(file, number, std::format("is longer than the limit of {} bytes", lineLengthLimit));
         }
         std::string_view line(&text[start], length);
-        // Files that were joined end to end each bring their byte-order mark.
-        line.remove_prefix(line.starts_with("\uFEFF") ? "\uFEFF"sv.size() : 0);
         line = line.substr(0, line.find_last_not_of('\r') + 1);
         if (line.find_first_not_of(",;|\"\t ") != npos) {
             lines.push_back({line, number});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/engine/context.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -17,7 +19,7 @@ struct Line {
 
 /// The lines that hold more than separators and blanks. Line breaks within quotes, and carriage returns, are
 /// rewritten in `text`, which the lines point into. Throws InputError past the limit on rows.
-std::vector<Line> splitLines(std::string& text, const std::filesystem::path& file);
+std::vector<Line> splitLines(std::string& text, const std::filesystem::path& file, const Context& context);
 
 /// What follows the `#`, `%` or `//` of a comment line.
 std::optional<std::string_view> commentOf(std::string_view line);

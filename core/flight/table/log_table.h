@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/engine/context.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -38,6 +40,6 @@ struct LogTable {
 bool isLogFile(const std::filesystem::path& file);
 
 /// Reads a CSV or ULog file. Throws InputError with file, place and cause.
-LogTable readLogTable(const std::filesystem::path& file);
+LogTable readLogTable(const std::filesystem::path& file, const Context& context = {});
 
 } // namespace kestrel::flight

@@ -20,6 +20,10 @@ constexpr auto fileMagic = "ULog\x01\x12\x35"sv;
 constexpr auto syncMagic = "\x2F\x73\x13\x20\x25\x0C\xBB\x12"sv;
 constexpr std::size_t fileHeaderSize = 16;
 constexpr std::size_t messageHeaderSize = 3;
+/// PX4 writes about a tenth of a mebibyte of formats.
+constexpr std::size_t formatTextLimit = 4 * mebibyte;
+/// Of a log with more numbers, only the essential topics are read.
+constexpr std::size_t plentyOfNumbers = 45'000'000;
 
 /// The estimator's internals and the raw sensors fill most of a log, and a flight model has no use for them.
 bool isWanted(std::string_view topic) {
@@ -37,6 +41,10 @@ bool isEssential(std::string_view topic) {
     return std::ranges::contains(topics, topic);
 }
 
+bool isPrintable(char letter) {
+    return letter >= ' ' && letter <= '~';
+}
+
 bool isCapital(char letter) {
     return letter >= 'A' && letter <= 'Z';
 }
@@ -45,7 +53,7 @@ bool isCapital(char letter) {
 bool startsWithKey(std::string_view bytes) {
     const std::size_t length = bytes.empty() ? 0 : load<std::uint8_t>(bytes);
     return length > 0 && length < bytes.size() && bytes.substr(1, length).contains(' ') &&
-           std::ranges::all_of(bytes.substr(1, length), [](char letter) { return letter >= ' ' && letter <= '~'; });
+           std::ranges::all_of(bytes.substr(1, length), isPrintable);
 }
 
 struct Message {
@@ -86,7 +94,8 @@ void unwrapTimestamps(std::vector<double>& times, std::size_t size) {
 
 class Reader {
 public:
-    Reader(std::string_view bytes, const std::filesystem::path& file) : bytes_(bytes), file_(file) {}
+    Reader(std::string_view bytes, const std::filesystem::path& file, const Context& context)
+        : bytes_(bytes), file_(file), context_(context) {}
 
     LogTable read() {
         std::size_t start = fileHeaderSize;
@@ -123,6 +132,30 @@ private:
         return data.body.size() < 2 ? nullptr : byId_[load<std::uint16_t>(data.body)];
     }
 
+    /// What only begins like a format counts towards the limit too, since the search for the end of damage looks at
+    /// the same bytes again and again.
+    [[nodiscard]] bool isFormat(std::string_view body) {
+        const auto printable = static_cast<std::size_t>(std::ranges::find_if_not(body, isPrintable) - body.begin());
+        if (formatText_ += printable; formatText_ > formatTextLimit) {
+            throw InputError(file_, std::format("at byte {} its formats pass the limit of {} MiB", offsetOf(body),
+                                                formatTextLimit / mebibyte));
+        }
+        return printable == body.size() && body.contains(':');
+    }
+
+    /// Notes the first topic of a flight whose format is not.
+    [[nodiscard]] bool isReadable(std::string_view topic) {
+        if (formats_.find(topic) != nullptr) {
+            return true;
+        }
+        if (const std::string fault = formats_.faultOf(topic);
+            !fault.empty() && isWanted(topic) && badFormat_.empty()) {
+            badFormat_ = std::format("the format of {:.60}, which is subscribed to at byte {}, {}", topic,
+                                     offsetOf(topic), fault);
+        }
+        return false;
+    }
+
     /// ULog has no checksums, so a message is believed when its contents suit its type and size.
     [[nodiscard]] bool isSound(const std::optional<Message>& message) {
         const std::string_view body = message ? message->body : "";
@@ -133,10 +166,9 @@ private:
                    body.size() - 2 <= series->record->size;
         }
         case 'A':
-            return body.size() > 3 && formats_.find(body.substr(3)) != nullptr;
+            return body.size() > 3 && isReadable(body.substr(3));
         case 'F':
-            return std::ranges::all_of(body, [](char letter) { return letter >= ' ' && letter <= '~'; }) &&
-                   body.contains(':');
+            return isFormat(body);
         case 'I':
         case 'P':
             return startsWithKey(body);
@@ -179,6 +211,7 @@ private:
     /// messages in a row.
     [[nodiscard]] std::string_view resynchronise(std::string_view bytes) {
         for (bytes.remove_prefix(1); !bytes.empty(); bytes.remove_prefix(1)) {
+            context_.throwIfStopped();
             const auto message = firstMessage(bytes);
             if (isSound(message) &&
                 (message->type == 'S' || message->type == 'A' || isSound(firstMessage(message->rest)))) {
@@ -191,6 +224,7 @@ private:
     void readSection(std::string_view bytes) {
         Series* lastAdded = nullptr;
         while (!bytes.empty()) {
+            context_.throwIfStopped();
             const auto message = firstMessage(bytes);
             if (isSound(message)) {
                 lastAdded = take(*message);
@@ -240,9 +274,17 @@ private:
 
     void subscribe(std::string_view topic, int instance, std::uint16_t id) {
         const Record* record = formats_.find(topic);
-        const bool wanted = isWanted(topic) && std::ranges::contains(record->fields, "timestamp", &Field::name);
+
         const std::string name = instance == 0 ? std::string(topic) : std::format("{}.{}", topic, instance);
-        byId_[id] = &series_.try_emplace(name, record, wanted).first->second;
+        const auto [entry, isNew] = series_.try_emplace(name, record);
+        if (series_.size() > byId_.size()) {
+            throw InputError(file_,
+                             std::format("at byte {} it passes the limit of {} topics", offsetOf(topic), byId_.size()));
+        }
+        if (isNew) {
+            entry->second.wanted = isWanted(topic) && std::ranges::contains(record->fields, "timestamp", &Field::name);
+        }
+        byId_[id] = &entry->second;
     }
 
     [[nodiscard]] std::size_t offsetOf(std::string_view part) const { return part.data() - bytes_.data(); }
@@ -253,25 +295,29 @@ private:
     }
 
     void keepWithinLimit() {
-        const auto tooMany = [&] {
+        const auto exceeds = [&](std::size_t mostNumbers) {
+            std::size_t columns = 0;
             std::size_t numbers = 0;
             for (const Series& series : series_ | std::views::values) {
+                columns += series.rows.empty() ? 0 : series.record->fields.size();
                 numbers += series.rows.size() * series.record->fields.size();
             }
-            return numbers > logNumberLimit;
+            return numbers > mostNumbers || columns > logColumnLimit;
         };
-        thinned_ = tooMany();
+        thinned_ = exceeds(plentyOfNumbers);
         std::erase_if(series_, [&](const auto& entry) { return thinned_ && !isEssential(entry.first); });
-        if (tooMany()) {
-            throw InputError(file_, std::format("has more than the limit of {} numbers in its state and controls; log "
-                                                "shorter flights, or at lower rates",
-                                                logNumberLimit));
+        if (exceeds(logNumberLimit)) {
+            throw InputError(
+                file_, std::format("has more than the limit of {} numbers or {} fields in its state and controls; log "
+                                   "shorter flights, or at lower rates",
+                                   logNumberLimit, logColumnLimit));
         }
     }
 
     [[nodiscard]] Topic topicOf(const std::string& name, const Series& series) const {
         Topic topic{name, std::vector<Column>(series.record->fields.size())};
         parallelFor(topic.columns.size(), [&](std::size_t index) {
+            context_.throwIfStopped();
             const Field& field = series.record->fields[index];
             std::vector<double> values(series.rows.size());
             std::ranges::transform(series.rows, values.begin(),
@@ -291,6 +337,9 @@ private:
                 topics.push_back(topicOf(name, series));
             }
         }
+        if (topics.empty() && !badFormat_.empty()) {
+            throw InputError(file_, badFormat_);
+        }
         if (topics.empty()) {
             throw InputError(file_, cutAt_ ? std::format("is cut off at byte {}, before any flight data", *cutAt_)
                                            : "has no data in any topic of a flight, such as vehicle_attitude");
@@ -308,8 +357,11 @@ private:
             remarks.push_back(std::format("The log is damaged, first at byte {}; {} bytes are left out.", firstDamage_,
                                           damagedBytes_));
         }
+        if (!badFormat_.empty()) {
+            remarks.push_back(std::format("A topic is left out: {}.", badFormat_));
+        }
         if (thinned_) {
-            remarks.emplace_back("The log is so long that only the usual topics of state and controls are read.");
+            remarks.emplace_back("The log is so large that only the usual topics of state and controls are read.");
         }
         if (dropouts_ > 0) {
             remarks.push_back(std::format("The logger lost {} ms of data, in {} dropout{}.", droppedMilliseconds_,
@@ -320,7 +372,10 @@ private:
 
     std::string_view bytes_;
     const std::filesystem::path& file_;
+    const Context& context_;
     Formats formats_;
+    std::size_t formatText_ = 0;
+    std::string badFormat_;
     std::map<std::string, Series> series_;
     std::vector<Series*> byId_ = std::vector<Series*>(0x10000);
     bool thinned_ = false;
@@ -333,12 +388,11 @@ private:
 
 } // namespace
 
-LogTable readUlog(const std::filesystem::path& file) {
-    const std::string bytes = readFile(file, logSizeLimit);
+LogTable readUlog(std::string_view bytes, const std::filesystem::path& file, const Context& context) {
     if (!bytes.starts_with(fileMagic) || bytes.size() < fileHeaderSize) {
         throw InputError(file, "does not begin with the header of a PX4 ULog");
     }
-    return Reader(bytes, file).read();
+    return Reader(bytes, file, context).read();
 }
 
 } // namespace kestrel::flight

@@ -40,48 +40,66 @@ void Formats::define(std::string_view definition) {
     definitions_.emplace(definition.substr(0, colon), definition.substr(colon + 1));
 }
 
+std::string Formats::faultOf(std::string_view name) const {
+    const auto entry = records_.find(name);
+    return entry == records_.end() ? "" : entry->second.error_or("");
+}
+
 const Record* Formats::find(std::string_view name, int depth) {
     const auto definition = definitions_.find(name);
-    if (definition == definitions_.end() || depth > deepestNesting) {
+    if (definition == definitions_.end()) {
         return nullptr;
     }
-    // The entry is empty while it is being built, which is how a circular type fails.
-    const auto [entry, isNew] = records_.try_emplace(definition->first);
+    // Only a circular type is looked up again before this entry is replaced.
+    const auto [entry, isNew] = records_.try_emplace(definition->first, std::unexpect, "contains itself");
     if (isNew) {
         Record record;
-        if (std::ranges::all_of(split(definition->second, ";"),
-                                [&](std::string_view declaration) { return append(record, declaration, depth); })) {
-            entry->second = std::move(record);
+        for (const std::string_view declaration : split(definition->second, ";")) {
+            if (std::string fault = append(record, declaration, depth); !fault.empty()) {
+                entry->second = std::unexpected(std::move(fault));
+                return nullptr;
+            }
         }
+        entry->second = std::move(record);
     }
     return entry->second ? &*entry->second : nullptr;
 }
 
-bool Formats::append(Record& record, std::string_view declaration, int depth) {
+std::string Formats::append(Record& record, std::string_view declaration, int depth) {
     const auto words = split(declaration, " []");
     const auto length = words.size() == 3 ? parseNumber<std::uint16_t>(words[1]) : std::optional<std::uint16_t>(1);
     if (words.size() < 2 || words.size() > 3 || !length) {
-        return false;
+        return std::format("has the malformed field '{:.60}'", declaration);
     }
     const std::string_view type = words.front();
     const std::string_view name = words.back();
     const auto known = std::ranges::find(basicTypes, type, &BasicType::name);
+    if (known == basicTypes.end() && depth == deepestNesting) {
+        return std::format("nests types deeper than the limit of {}", deepestNesting);
+    }
     Record number;
     if (known != basicTypes.end()) {
         number.fields.emplace_back("", 0, known->size, known->read);
         number.size = number.unpaddedSize = known->size;
     }
     const Record* element = known == basicTypes.end() ? find(type, depth + 1) : &number;
-    if (element == nullptr || record.size + *length * element->size > largestMessage) {
-        return false;
+    if (element == nullptr) {
+        return definitions_.contains(type) ? faultOf(type)
+                                           : std::format("has a field of the undefined type '{:.60}'", type);
+    }
+    if (record.size + *length * element->size > largestMessage) {
+        return std::format("claims more than the {} bytes that a message can hold", largestMessage);
     }
     const bool padding = name.starts_with("_padding");
     const std::size_t shown = padding || type == "char" || element->fields.empty() ? 0 : *length;
     for (std::size_t index = 0; index < shown; ++index) {
         const std::string prefix = *length > 1 ? std::format("{}[{}]", name, index) : std::string(name);
         for (const Field& field : element->fields) {
-            if (fieldsLeft_ == 0 || prefix.size() + field.name.size() > longestName) {
-                return false;
+            if (fieldsLeft_ == 0) {
+                return std::format("takes the log over the limit of {} fields", mostFields);
+            }
+            if (prefix.size() + field.name.size() > longestName) {
+                return std::format("has a field's name over the limit of {} bytes", longestName);
             }
             --fieldsLeft_;
             record.fields.push_back({field.name.empty() ? prefix : prefix + "." + field.name,
@@ -92,7 +110,7 @@ bool Formats::append(Record& record, std::string_view declaration, int depth) {
     if (!padding && *length > 0) {
         record.unpaddedSize = record.size - (element->size - element->unpaddedSize);
     }
-    return true;
+    return {};
 }
 
 } // namespace kestrel::flight::ulog

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <expected>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,14 +43,19 @@ public:
     /// Null if the type, or one within it, is undefined, malformed, circular or too large for a message.
     const Record* find(std::string_view name) { return find(name, 0); }
 
+    /// Why `find` gave null for a type that is defined, as in "contains itself"; otherwise empty.
+    [[nodiscard]] std::string faultOf(std::string_view name) const;
+
 private:
     const Record* find(std::string_view name, int depth);
-    bool append(Record& record, std::string_view declaration, int depth);
+    /// Returns what is wrong with the declaration, if anything is.
+    std::string append(Record& record, std::string_view declaration, int depth);
 
     std::map<std::string_view, std::string_view> definitions_;
-    std::map<std::string_view, std::optional<Record>> records_;
+    std::map<std::string_view, std::expected<Record, std::string>> records_;
     /// Bounds the memory that nested arrays can claim.
-    std::size_t fieldsLeft_ = 200'000;
+    static constexpr std::size_t mostFields = 200'000;
+    std::size_t fieldsLeft_ = mostFields;
 };
 
 } // namespace kestrel::flight::ulog

@@ -1,4 +1,7 @@
+#include "core/flight/log/excerpt.h"
+#include "core/flight/log/preview.h"
 #include "core/io/file.h"
+#include "core/io/text.h"
 #include "tests/flight/log/reading_support.h"
 #include "tests/flight/table/ulog_writer.h"
 
@@ -199,7 +202,12 @@ private slots:
             << DrawnLog().named("t,x,y,z,qw,qx,qy,qz,j,k,rc1,rc2,rc3,rc4,pwm1,pwm2,pwm3,pwm4") << Names{}
             << "set either log.columns.u1";
         QTest::newRow("leap") << DrawnLog().each([](Row& row) { row[T] += row[T] > 9 ? 1e9 : 0; }) << Names{}
-                              << "over the limit";
+                              << "its time leaps from 9 s to 1e+09 s";
+        QTest::newRow("hours of nothing") << DrawnLog().each([](Row& row) { row[T] += row[T] > 9 ? 4e4 : 0; })
+                                          << Names{} << "over the limit of 160000 rows for 1500 samples";
+        QTest::newRow("slow position") << DrawnLog().each([](Row& row) {
+            row[X] = std::lround(50 * row[T]) % 250 == 0 ? row[X] : NAN;
+        }) << Names{} << "logged only every 5 s";
         QTest::newRow("whole seconds") << DrawnLog().each([](Row& row) { row[T] = std::floor(row[T]); }) << Names{}
                                        << "line 3: most rows repeat";
         QTest::newRow("newest first") << DrawnLog().scale(T, T, -1) << Names{} << "oldest row first";
@@ -210,6 +218,29 @@ private slots:
         QFETCH(Names, settings);
         QFETCH(QString, message);
         VERIFY_CONTAINS(refusal([&] { readDrawn(log, settings); }), message);
+    }
+
+    void checksALogWithALongGap() {
+        DrawnLog log = DrawnLog().scale(Vz, Vz, -1).each([](Row& row) { row[T] += row[T] > 9 ? 2900 : 0; });
+        VERIFY_CONTAINS(refusal([&] { readDrawn(log); }), R"(log.columns.vz: "-vz")");
+    }
+
+    void checksALongLogByAnExcerpt() {
+        DrawnLog log = DrawnLog(100, 0.01).scale(P, R, 180 / std::numbers::pi);
+        log.rows[0] = rowOf(0, {}, Controls::Zero());
+        LogTable table{"long.csv", LogKind::Csv, {{}}};
+        for (const auto [cell, name] : std::views::enumerate(split(log.header, ","))) {
+            Column& column = table.topics[0].columns.emplace_back(std::string(name));
+            // It stands still for the first half of the log.
+            for (std::size_t row = 0; row < 300'000; ++row) {
+                column.values.push_back(cell == T ? 0.01 * static_cast<double>(row)
+                                                  : log.rows[row < 150'000 ? 0 : row % log.rows.size()][cell]);
+            }
+        }
+        const ImportPreview preview = previewImport(table, logSettings(), {});
+        QCOMPARE(preview.problem, "");
+        QVERIFY(preview.reading.rates == AngleUnit::Degrees && preview.checks.rates.verdict == Verdict::Agrees);
+        QCOMPARE_LT(excerptOf(table, preview.reading, {}).value().topics[0].columns[0].values.size(), 100'000U);
     }
 
     void acceptsNoisyLogs() {

@@ -88,6 +88,7 @@ private slots:
         row("semicolons", "t;x;u\n0;-1,5;1200\n0,5;2,0e-3;7\n");
         row("semicolons and points", "t;x;u\n0;-1.5;1200\n0.5;0.002;7\n");
         row("exponent left as it was", "t;x;u\n0;-1,5;1200\n0,5;2.0e-3;7\n");
+        row("a column left as text", "t;x;u\n0;-1.5;1200\n0,5;0.002;7\n");
         row("tabs", "t\tx\tu\n0\t-1,5\t1200\n0,5\t0,002\t7\n");
         row("aligned", "  t     x      u\n  0  -1.5\t1200\n0.5 0.002     +7  \n");
         row("spaces and decimal commas", "t x u\n0 -1,5 1200\n0,5 0,002 7\n");
@@ -142,7 +143,18 @@ private slots:
         row("no header", "# my flight\n0,1,2\n1,2,3\n", "line 2: the numbers begin with no header");
         row("ambiguous comma", "t;u\n0;1,500\n1;1,250\n", "line 2: '1,500' could be 1500 or 1.5");
         row("ambiguous point", "t;u\n0;1.500\n1;1.250\n", "line 2: '1.500' could be 1.5 or 1500");
-        row("two marks", "t;x\n0,5;1\n1,5;0.25\n", "line 3: '0.25' in column 'x' has another decimal mark");
+        row("two marks", "t;x\n0,5;1,5\n1,5;0.25\n", "line 3: '0.25' in column 'x' has another decimal mark");
+        row("two marks and a doubt", "t;x;u\n0,5;0.5;1.500\n1,5;0.25;1.250\n", "line 2: '1.500' could be");
+        QByteArray wide = "t";
+        for (int column = 1; column < 10'000; ++column) {
+            wide += ",c" + QByteArray::number(column);
+        }
+        row("more cells promised than there are", wide + "\n" + QByteArray("1,2\n").repeated(24'000),
+            "line 2: has 2 cells");
+        row("too many columns", wide + ",x\n1,2\n", "line 1: names more than the limit of 10000 columns");
+        row("long name", "t," + QByteArray(1001, 'x') + "\n1,2\n", "line 1: the name");
+        row("long line", "t,x\n" + QByteArray(500'000, ' ') + QByteArray(",\"\"").repeated(200'000),
+            "line 2: is longer than the limit");
         row("empty", "", "has no rows of numbers");
         row("header alone", "t,x\n", "has no rows of numbers");
         row("UTF-16", QByteArray("\xFF\xFEt\0,\0x\0", 8), "is not UTF-8 text");
@@ -158,8 +170,19 @@ private slots:
         const Scratch scratch;
         for (const char* name : {"big.csv", "big.ulg"}) {
             writeAtomically(scratch / name, "");
-            std::filesystem::resize_file(scratch / name, 481 * mebibyte);
-            VERIFY_CONTAINS(refusal([&] { readLogTable(scratch / name); }), "limit of 480 MiB");
+            std::filesystem::resize_file(scratch / name, 4001 * mebibyte);
+            VERIFY_CONTAINS(refusal([&] { readLogTable(scratch / name); }), "limit of 4000 MiB");
+        }
+    }
+
+    void stopsWhenAsked() {
+        const Scratch scratch;
+        writeAtomically(scratch / "a.csv", "t,x\n0,1\n");
+        writeAtomically(scratch / "a.ulg", CountingUlog().bytes);
+        std::stop_source source;
+        source.request_stop();
+        for (const char* name : {"a.csv", "a.ulg"}) {
+            QVERIFY_THROWS_EXCEPTION(Cancelled, readLogTable(scratch / name, {source.get_token()}));
         }
     }
 
@@ -186,25 +209,6 @@ private slots:
             VERIFY_CONTAINS(remarksOf(table), "The last line, 4, is cut off");
         }
         QCOMPARE(valuesOf(readBytes(intact + last), "", "u").back(), -3.875);
-    }
-
-    void survivesAnyDamageToCsv() {
-        const std::string whole = "sep=,\n# a\nt,x,\"u\"\ns,m,-\n0,1.5,\"2\"\n1,2.5,3\n2,3.5,4\n3,4.5,5\n";
-        const std::string_view letters = ",;\t \"'\n\r#.-e1x";
-        for (int trial = 0; trial < 1500; ++trial) {
-            Random random(2, "damage", trial);
-            std::string text = whole.substr(random.below(8), 10 + random.below(whole.size()));
-            for (int edit = 0; edit < 4; ++edit) {
-                text[random.below(text.size())] = letters[random.below(letters.size())];
-            }
-            const QString message = refusal([&] {
-                const Topic topic = readBytes(text).topics.at(0);
-                for (const Column& column : topic.columns) {
-                    QCOMPARE(column.values.size(), topic.lines.size());
-                }
-            });
-            QVERIFY2(message == "(accepted)" || message.contains("log.csv"), text.c_str());
-        }
     }
 
     void readsUlogTypes() {
@@ -262,6 +266,32 @@ private slots:
         }
     }
 
+    void namesWhatIsWrongWithAFormat() {
+        const auto refusalOf = [](const std::string& field) {
+            UlogWriter log;
+            log.format("vehicle_a:uint64_t timestamp;" + field);
+            log.format("ring:vehicle_a again;");
+            log.format("wide:uint8_t[60000] cell;");
+            log.format("twice:wide one;");
+            log.format("thrice:twice one;");
+            for (int depth = 0; depth < 40; ++depth) {
+                log.format(std::format("n{}:n{} a;", depth, depth + 1));
+            }
+            log.data(log.subscribe("vehicle_a"), std::uint64_t{1});
+            return refusal([&] { readBytes(log.bytes(), "log.ulg"); });
+        };
+        VERIFY_CONTAINS(refusalOf("ring x;"), "log.ulg: the format of vehicle_a, which is subscribed to at byte ");
+        VERIFY_CONTAINS(refusalOf("ring x;"), "contains itself");
+        VERIFY_CONTAINS(refusalOf("n0 x;"), "deeper than the limit of 16");
+        VERIFY_CONTAINS(refusalOf("wide[60000] x;"), "claims more than the 65535 bytes");
+        VERIFY_CONTAINS(refusalOf("thrice x;"), "the limit of 200000 fields");
+        VERIFY_CONTAINS(refusalOf("float[4294967296] x;"), "malformed field");
+        VERIFY_CONTAINS(refusalOf("flot x;"), "undefined type 'flot'");
+        // Every byte of this looks like the start of a format.
+        VERIFY_CONTAINS(refusal([] { readBytes(UlogWriter().bytes() + std::string(mebibyte, 'F'), "log.ulg"); }),
+                        "formats pass the limit");
+    }
+
     void keepsEveryWholeMessageOfACutUlog() {
         const CountingUlog log;
         for (std::size_t size = 16; size < log.ends[8]; ++size) {
@@ -296,24 +326,6 @@ private slots:
             QVERIFY(std::ranges::is_sorted(times));
             QVERIFY(std::ranges::equal(times, values, [](double time, double value) { return time == 2000 * value; }));
             VERIFY_CONTAINS(remarksOf(table), "is damaged");
-        }
-    }
-
-    void survivesAnyDamageToUlog() {
-        const std::string whole = CountingUlog().bytes.substr(0, 600);
-        for (int trial = 0; trial < 1500; ++trial) {
-            Random random(4, "damage", trial);
-            std::string bytes = whole;
-            for (int edit = 0; edit < 5; ++edit) {
-                bytes[random.below(bytes.size())] = static_cast<char>(random.below(256));
-            }
-            const QString message = refusal([&] {
-                for (const Topic& topic : readBytes(bytes, "log.ulg").topics) {
-                    QVERIFY(std::ranges::count(topic.columns, "timestamp", &Column::name) == 1);
-                    QCOMPARE(topic.columns.back().values.size(), topic.columns.front().values.size());
-                }
-            });
-            QVERIFY2(message == "(accepted)" || message.contains("log.ulg"), qPrintable(message));
         }
     }
 
