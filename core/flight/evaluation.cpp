@@ -1,6 +1,7 @@
 #include "core/flight/evaluation.h"
 
 #include "core/engine/parallel.h"
+#include "core/flight/model/identification.h"
 #include "core/flight/policy_report.h"
 #include "core/flight/prediction.h"
 #include "core/io/error.h"
@@ -17,7 +18,7 @@ namespace {
 Report reportOf(const PerQuantity& errors, const Channels& channels) {
     Report report;
     for (const auto& [index, name] : std::views::enumerate(std::array{"position", "velocity", "attitude", "rate"})) {
-        report[name] = quantitiesIn(channels)[index] > 0 ? Report(errors[index]) : Report();
+        report[name] = quantitiesIn(channels)[index] > 0 && errors.allFinite() ? Report(errors[index]) : Report();
     }
     return report;
 }
@@ -30,7 +31,7 @@ Report compareWithExact(const Model& model, const Fit& fit, const FlightData& da
         throw InputError("eval.exact needs the run's own logs, so it cannot go with --data");
     }
     const FittedModel& local = fit[Method::Local];
-    const ExactRegression exact(Transitions(fit.basis(), piecesOf(data.training)),
+    const ExactRegression exact(Transitions(fit.basis(), fittedPiecesOf(data.training, steps)),
                                 structureOf(fit.basis(), fit.channels, model.settings.get<Names>("model.structure")),
                                 local.kernel, local.ridge);
     const std::vector<Start> starts =
@@ -60,11 +61,12 @@ Report reportOnModels(const Model& model, const Fit& fit, const Context& context
     const std::vector<ModelName> names = modelNames();
 
     Report models;
+    Names diverged;
     double starts = 0;
     for (std::size_t index = 0; index < names.size(); ++index) {
         context.report({"predicting", static_cast<std::int64_t>(index), static_cast<std::int64_t>(names.size())});
         const auto sumsAt = [&](std::size_t step) {
-            return errorsOn(fit.models[index].dynamics, data->test, step, step, context);
+            return errorsOn(fit.models[index].dynamics, piecesOf(data->test), step, step, context);
         };
         const ErrorSums sums = sumsAt(steps);
         PerQuantity errors = sums.last();
@@ -72,6 +74,9 @@ Report reportOnModels(const Model& model, const Fit& fit, const Context& context
             errors += early * ((steps > 1 ? sumsAt(steps - 1).last() : PerQuantity::Zero()) - errors);
         }
         models[names[index].name] = reportOf(errors, fit.channels);
+        if (!errors.allFinite()) {
+            diverged.push_back(names[index].name);
+        }
         starts = sums.counts.tail<1>()[0];
     }
     if (starts == 0) {
@@ -88,6 +93,9 @@ Report reportOnModels(const Model& model, const Fit& fit, const Context& context
                   {"best", names[best].name},
                   {"models", models},
                   {"inside_bands", Inspection(model).errors(best, data->test, steps, true, context).insideAll.back()}};
+    if (!diverged.empty()) {
+        report["diverged"] = diverged;
+    }
     if (const auto hover = trimOf(fit)) {
         report["trim"] = {{"roll", hover->roll},
                           {"pitch", hover->pitch},

@@ -29,8 +29,10 @@ std::string errorTable(const Inspection& inspection, const Fit& fit) {
     for (const auto& [name, model] : std::views::zip(inspection.models(), fit.models)) {
         text += "| " + name.label;
         for (int quantity = 0; quantity < 4; ++quantity) {
-            text +=
-                quantitiesIn(fit.channels)[quantity] > 0 ? std::format(" | {:.3g}", model.validation[quantity]) : " | ";
+            text += " | ";
+            if (quantitiesIn(fit.channels)[quantity] > 0) {
+                text += model.validation.allFinite() ? std::format("{:.3g}", model.validation[quantity]) : "diverges";
+            }
         }
         text += " |\n";
     }

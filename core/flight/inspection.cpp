@@ -41,10 +41,10 @@ double continuousYaw(const Flight& flight, std::size_t row) {
     return angle;
 }
 
-Surprises surprisesOf(const FittedModel& model, std::span<const Flight> flights, std::size_t steps,
+Surprises surprisesOf(const FittedModel& model, std::span<const Piece> pieces, std::size_t steps,
                       const Context& context) {
-    constexpr std::size_t block = 64;
-    const std::vector<Start> starts = startsIn(model.dynamics.basis, piecesOf(flights), 1, 1024);
+    constexpr std::size_t block = laneCount;
+    const std::vector<Start> starts = startsIn(model.dynamics.basis, pieces, 1, 1024);
     std::vector blocks(starts.size() / block + 1, Surprises(steps));
     parallelFor(blocks.size(), [&](std::size_t index) {
         context.throwIfStopped();
@@ -73,11 +73,15 @@ Names withPrior(Names structure, const std::string& row, const std::string& colu
     return structure;
 }
 
-Trace traceOf(const Flight& flight) {
+Trace traceOf(const Flight& flight, const Context& context) {
+    constexpr std::size_t block = 16384;
     Trace trace(flight.states.size(), channelCount);
-    for (const auto& [row, state] : std::views::enumerate(flight.states)) {
-        trace.row(row) = channelsOf(state);
-    }
+    parallelFor((flight.states.size() + block - 1) / block, [&](std::size_t index) {
+        context.throwIfStopped();
+        for (std::size_t row = index * block; row < std::min((index + 1) * block, flight.states.size()); ++row) {
+            trace.row(static_cast<Eigen::Index>(row)) = channelsOf(flight.states[row]);
+        }
+    });
     unwrap(trace, 0);
     return trace;
 }
@@ -136,7 +140,8 @@ std::vector<std::string> Inspection::summary() const {
 HorizonErrors Inspection::errors(std::size_t model, std::span<const Flight> flights, std::size_t steps, bool bands,
                                  const Context& context) const {
     const FittedModel& fitted = learnt_->fit.models.at(model);
-    const ErrorSums sums = errorsOn(fitted.dynamics, flights, steps, 1, context);
+    const std::vector<Piece> pieces = sampleOf(piecesOf(flights), 30'000, std::max(500UZ, 5 * steps));
+    const ErrorSums sums = errorsOn(fitted.dynamics, pieces, steps, 1, context);
     const PerQuantity present = quantitiesIn(channels());
     HorizonErrors errors;
     for (int quantity = 0; std::cmp_less(quantity, quantityCount); ++quantity) {
@@ -145,7 +150,7 @@ HorizonErrors Inspection::errors(std::size_t model, std::span<const Flight> flig
         errors.meanDistance[quantity] = vectorOf(sums.distances.row(quantity).transpose() * share);
     }
     if (bands && names_[model].fitted) {
-        const Surprises surprises = surprisesOf(fitted, flights, steps, context);
+        const Surprises surprises = surprisesOf(fitted, pieces, steps, context);
         for (std::size_t step = 0; step < steps; ++step) {
             for (int quantity = 0; std::cmp_less(quantity, quantityCount); ++quantity) {
                 errors.inside[quantity].push_back(surprises.inside(step, 3 * quantity, 3 * quantity + 3));
@@ -181,7 +186,8 @@ Forecast Inspection::forecast(std::size_t model, const Flight& flight, std::size
 
 Residuals Inspection::residuals(std::size_t model, std::span<const Flight> flights) const {
     const FittedModel& fitted = learnt_->fit.models.at(model);
-    const Transitions transitions(fitted.dynamics.basis, piecesOf(flights));
+    const Transitions transitions(fitted.dynamics.basis,
+                                  sampleOf(piecesOf(flights), 200'000, std::max(3000UZ, 20 * reach())));
     const Eigen::MatrixXf all = residualsOf(fitted.dynamics, transitions);
     const auto lags = static_cast<Eigen::Index>(reach()) + 1;
     const std::vector<Term> terms = outputTerms();

@@ -23,8 +23,8 @@ struct ModelName {
     bool fitted = true;
 };
 
-/// Open-loop errors from every usable start of the test flights. Entry `i` is `i + 1` periods ahead. NaN if the logs
-/// lack the quantity.
+/// Open-loop errors from every usable start of the test flights, or from a sample of very long ones. Entry `i` is
+/// `i + 1` periods ahead. NaN if the logs lack the quantity, and from where a prediction diverges.
 struct HorizonErrors {
     std::array<std::vector<double>, quantityCount> meanSquared;
     std::array<std::vector<double>, quantityCount> meanDistance;
@@ -34,7 +34,7 @@ struct HorizonErrors {
     std::vector<double> insideAll;
 };
 
-/// An open-loop prediction. Row 0 is the start.
+/// An open-loop prediction. Row 0 is the start, and rows are NaN from where it diverges.
 struct Forecast {
     std::vector<State> states;
     /// The same as channels, and the standard deviation of each, which is zero unless the model is fitted. Yaw is
@@ -43,7 +43,7 @@ struct Forecast {
     Trace deviation;
 };
 
-/// One-step errors on the test flights, of the six accelerations.
+/// One-step errors on the test flights, or on a sample of very long ones, of the six accelerations.
 struct Residuals {
     std::array<std::string, 6> labels;
     std::array<std::string, 6> units;
@@ -75,7 +75,7 @@ struct CoefficientTable {
 Names withPrior(Names structure, const std::string& row, const std::string& column, Prior prior, double value);
 
 /// The logged states of a whole flight. Yaw is continuous.
-Trace traceOf(const Flight& flight);
+Trace traceOf(const Flight& flight, const Context& context);
 /// Whether logs with these channels have that channel of a Trace.
 bool hasChannel(const Channels& channels, int channel);
 

@@ -35,7 +35,7 @@ Logbook projectLogs(const Settings& settings, std::uint64_t seed, std::optional<
     const auto& paths = settings.get<Paths>("data");
     if (paths.empty()) {
         context.report({"recording flights"});
-        return logbookOf(recordFlights(settings, seed), settings);
+        return logbookOf(recordFlights(settings, seed, context), settings, context);
     }
     return readLogbook(paths, settings, period, context);
 }
@@ -97,6 +97,7 @@ std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& cont
         stated.set("log.frame", std::string("enu"));
         data->logbook = projectLogs(stated, model.seed, learnt.fit.basis().period, context);
     }
+    context.throwIfStopped();
     data->simulated = model.settings.get<Paths>("data").empty();
     const std::vector<Flight>& flights = data->logbook.flights;
     if (model.otherData) {
@@ -105,6 +106,7 @@ std::shared_ptr<const FlightData> dataOf(const Model& model, const Context& cont
         data->training = trainingPart(flights, learnt.logs.split);
         std::erase_if(data->training,
                       [&](const Flight& flight) { return !std::ranges::contains(learnt.logs.training, flight.name); });
+        context.throwIfStopped();
         data->test = testPart(flights, learnt.logs.split);
         if (checksumOf(data->test) != learnt.logs.testChecksum) {
             throw InputError(

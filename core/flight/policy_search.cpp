@@ -16,7 +16,8 @@ namespace {
 
 /// Iterations that a task spends on the phases before its own steps.
 constexpr int refiningIterations = 25;
-constexpr int hoverIterations = 40;
+constexpr std::size_t hoverIterations = 40;
+constexpr std::size_t mostHoverIterations = 120;
 
 Policy idlePolicy(const Settings& settings, const Fit& fit, Guidance guidance) {
     Names rules = settings.get<Names>("policy.wiring");
@@ -82,16 +83,21 @@ PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const C
     const Fit& fit = learnt_->fit;
     const auto prepare = [&](Policy policy) {
         searched_ = std::move(policy);
-        pegasus_ = pegasusFor(settings);
+        pegasus_ = pegasusFor(settings, context);
         state_ = {searched_.weights};
     };
     prepare(idlePolicy(settings, fit, Guidance::Hover));
     if (guidance == Guidance::Follow) {
         Policy follower = idlePolicy(settings, fit, guidance);
-        for (int iteration = 0; iteration < hoverIterations; ++iteration) {
-            context.report({"learning to hover", iteration, hoverIterations});
-            state_ = improved(state_, SearchMethod::GaussNewton, *pegasus_, Random(seed, "hover search", iteration),
+        std::vector<double> costs;
+        // Now and then a search has not settled by then, and a follower cannot make up for that.
+        const auto unsettled = [&] { return oscillates(state_) || costs.end()[-10] > 1.2 * costs.back(); };
+        while (costs.size() < hoverIterations || (costs.size() < mostHoverIterations && unsettled())) {
+            context.report({"learning to hover", std::ssize(costs),
+                            std::max<std::int64_t>(hoverIterations, std::ssize(costs) + 1)});
+            state_ = improved(state_, SearchMethod::GaussNewton, *pegasus_, Random(seed, "hover search", costs.size()),
                               {context.stop});
+            costs.push_back(state_.estimate.cost());
         }
         searched_.weights = state_.best;
         follower.weights = weightsFrom(searched_, follower);
@@ -102,7 +108,7 @@ PolicySearch::PolicySearch(const Settings& settings, std::uint64_t seed, const C
     } else {
         learnt_->policies = {searched_};
     }
-    publish();
+    learnt_->policies.front() = flownWith(state_.best);
 }
 
 std::vector<MetricSpec> PolicySearch::describeMetrics() {
@@ -121,17 +127,15 @@ std::vector<MetricSpec> PolicySearch::describeMetrics() {
     return metrics;
 }
 
-std::shared_ptr<const Pegasus> PolicySearch::pegasusFor(const Settings& settings) const {
+std::shared_ptr<const Pegasus> PolicySearch::pegasusFor(const Settings& settings, const Context& context) const {
     return std::make_shared<const Pegasus>(searched_, learnt_->fit, rewardOf(settings), scenarioOptionsOf(settings),
-                                           seed_);
+                                           seed_, context);
 }
 
-void PolicySearch::publish() {
+Policy PolicySearch::flownWith(const std::vector<float>& weights) const {
     Policy policy = searched_;
-    policy.weights = state_.best;
-    learnt_->policies.front() = guidanceOf(settings_) == Guidance::Slide
-                                    ? slidingOf(std::move(policy), settings_, learnt_->fit)
-                                    : std::move(policy);
+    policy.weights = weights;
+    return guidanceOf(settings_) == Guidance::Slide ? slidingOf(std::move(policy), settings_, learnt_->fit) : policy;
 }
 
 StepResult PolicySearch::step(std::int64_t index, const Settings& settings, const Context& context) {
@@ -139,28 +143,33 @@ StepResult PolicySearch::step(std::int64_t index, const Settings& settings, cons
     SearchState state = state_;
     auto pegasus = pegasus_;
     if (objectiveOf(settings) != objective_) {
-        pegasus = pegasusFor(settings);
+        pegasus = pegasusFor(settings, context);
         // The best so far must hold its own by the new measure.
         if (std::isfinite(state.estimate.terms.front())) {
             state.estimate = pegasus->estimate(std::span(&state.best, 1), pegasus->steps(), quiet).front();
         }
     }
-    state_ = improved(std::move(state), searchMethodOf(settings), *pegasus, Random(seed_, "search", index), quiet);
-    pegasus_ = std::move(pegasus);
-    objective_ = objectiveOf(settings);
-    publish();
+    state = improved(std::move(state), searchMethodOf(settings), *pegasus, Random(seed_, "search", index), quiet);
 
-    // The step has changed the study, so what follows cannot be cancelled.
-    const Estimate& estimate = state_.estimate;
-    const Trials trials(learnt_, settings, seed_, "watched");
+    const auto next = std::make_shared<Learnt>(*learnt_);
+    next->policies.front() = flownWith(state.best);
+    const Estimate& estimate = state.estimate;
+    const Trials trials(next, settings, seed_, "watched");
     const auto costIn = [&](World world) {
-        const Outcome outcome = totalOf(trials.fly(Flyer::Policy, world, 2, {}));
+        const Outcome outcome = totalOf(trials.fly(Flyer::Policy, world, 2, quiet));
         return outcome.crashes > 0 ? std::numeric_limits<double>::quiet_NaN() : -outcome.meanReturn();
     };
     std::vector metrics(ModelFitting::describeMetrics().size(), std::numeric_limits<double>::quiet_NaN());
     metrics.append_range(std::array{estimate.cost(), costIn(World::Model),
                                     trials.hasSimulator() ? costIn(World::Simulator) : metrics.front(),
                                     estimate.outside});
+
+    // Only now does the study change, so all the above can be cancelled.
+    learnt_->policies = next->policies;
+    state_ = std::move(state);
+    pegasus_ = std::move(pegasus);
+    objective_ = objectiveOf(settings);
+
     // The panels fly the newest model themselves, so the snapshot only sets the pace for watching.
     const auto pace = std::make_shared<Snapshot>();
     pace->playSeconds = 1.5;
@@ -175,7 +184,7 @@ void PolicySearch::loadCheckpoint(ArchiveReader& in) {
     transfer(in, state_);
     objective_.clear();
     in.require(state_.best.size() == searched_.weights.size() && state_.weights.size() == state_.best.size());
-    publish();
+    learnt_->policies.front() = flownWith(state_.best);
 }
 
 } // namespace kestrel::flight

@@ -19,9 +19,9 @@ public:
     void saveModel(ArchiveWriter& out) const override { saveLearnt(*learnt_, out); }
 
 private:
-    [[nodiscard]] std::shared_ptr<const Pegasus> pegasusFor(const Settings& settings) const;
-    /// Makes the policies that are flown those of the search's weights.
-    void publish();
+    [[nodiscard]] std::shared_ptr<const Pegasus> pegasusFor(const Settings& settings, const Context& context) const;
+    /// The policy that is flown, with these weights.
+    [[nodiscard]] Policy flownWith(const std::vector<float>& weights) const;
 
     /// As the run began.
     Settings settings_;

@@ -14,8 +14,9 @@ namespace kestrel::flight {
 
 namespace {
 
-/// How many starts are held at once.
-constexpr std::size_t blockSize = 2048;
+/// How many starts share a thread, and so the walk through the rows before them, and how many are held at once.
+constexpr std::size_t blockSize = 8192;
+constexpr std::size_t heldStarts = 4 * laneCount;
 /// The share of a step by which a time may be off and still count as on it.
 constexpr double slack = 1e-3;
 
@@ -41,9 +42,9 @@ std::size_t modelOption(const PredictArguments& arguments, const Fit& fit) {
     return static_cast<std::size_t>(found - names.begin());
 }
 
-/// In the log's own frame, and null where the log has nothing.
+/// In the log's own frame, and null where the log has nothing or the prediction has diverged.
 Report vectorIn(Frame frame, const Eigen::Vector3d& vector, const std::array<bool, 3>& present) {
-    if (present == std::array{false, false, false}) {
+    if (present == std::array{false, false, false} || !vector.allFinite()) {
         return nullptr;
     }
     const Eigen::Vector3d own = inFrame(frame, vector);
@@ -69,24 +70,29 @@ std::size_t reachOf(const Flight& flight, std::size_t row, std::size_t steps) {
     return reach;
 }
 
-ErrorSums errorsOn(const Dynamics& dynamics, std::span<const Flight> flights, std::size_t steps, std::size_t stride,
+ErrorSums errorsOn(const Dynamics& dynamics, std::span<const Piece> pieces, std::size_t steps, std::size_t stride,
                    const Context& context) {
     std::vector<std::pair<Piece, std::size_t>> blocks;
-    for (const Piece& piece : piecesOf(flights)) {
+    for (const Piece& piece : pieces) {
         for (std::size_t first = piece.rows.first; first + 1 < piece.rows.last; first += blockSize) {
             blocks.emplace_back(piece, first);
         }
     }
     std::vector sums(blocks.size() + 1, ErrorSums(steps));
     parallelFor(blocks.size(), [&](std::size_t index) {
-        context.throwIfStopped();
         const auto& [piece, first] = blocks[index];
+        const std::size_t last = std::min(first + blockSize, piece.rows.last - 1);
         History history(dynamics.basis, *piece.flight);
         std::vector<Start> starts;
-        for (std::size_t row = first; row < std::min(first + blockSize, piece.rows.last - 1); ++row) {
-            starts.emplace_back(history.at(row)).reach = piece.rows.last - 1 - row;
+        for (std::size_t row = first; row < last;) {
+            context.throwIfStopped();
+            starts.resize(std::min(heldStarts, last - row));
+            for (Start& start : starts) {
+                start = history.at(row);
+                start.reach = piece.rows.last - 1 - row++;
+            }
+            sums[index].add(dynamics, starts, stride);
         }
-        sums[index].add(dynamics, starts, stride);
     });
     for (std::size_t index = 0; index < blocks.size(); ++index) {
         sums.back() += sums[index];
@@ -110,10 +116,11 @@ Report predict(const Model& model, const PredictArguments& arguments, const Cont
     const double horizon = secondsOption(arguments, "horizon", model.settings.real("horizon"), {0.001, 60});
     const double every = secondsOption(arguments, "every", horizon, {0.001, 1e6});
     const Flight flight =
-        readForPrediction(arguments.files[0], model.settings, period, learnt.logs.frame, learnt.logs.resolved);
+        readForPrediction(arguments.files[0], model.settings, period, learnt.logs.frame, learnt.logs.resolved, context);
     requireAlike(flight, learnt.fit);
 
     Report predictions = Report::array();
+    std::size_t diverged = 0;
     History history(dynamics.basis, flight);
     std::vector<Start> starts;
     // For each start: its time, and how many steps from its row the prediction lies.
@@ -130,6 +137,7 @@ Report predict(const Model& model, const PredictArguments& arguments, const Cont
                 const Eigen::Vector3d position = flight.states[batch[lane].row].position + after.position +
                                                  early * (before.position - after.position);
                 const Eigen::Vector3d velocity = after.velocity + early * (before.velocity - after.velocity);
+                diverged += velocity.allFinite() ? 0 : 1;
                 predictions.push_back({{"start", time->first},
                                        {"position", vectorIn(flight.frame, position, flight.channels.position)},
                                        {"velocity", vectorIn(flight.frame, velocity, flight.channels.velocity)}});
@@ -148,7 +156,7 @@ Report predict(const Model& model, const PredictArguments& arguments, const Cont
             starts.emplace_back(history.at(static_cast<std::size_t>(row))).reach = steps;
             times.emplace_back(time, ahead);
         }
-        if (starts.size() == blockSize) {
+        if (starts.size() == heldStarts) {
             flush();
         }
     }
@@ -157,7 +165,14 @@ Report predict(const Model& model, const PredictArguments& arguments, const Cont
         throw InputError(arguments.files[0],
                          std::format("has no row with a state that is followed by {} s of controls", horizon));
     }
-    return {{"model", modelNames()[chosen].name}, {"horizon", horizon}, {"predictions", std::move(predictions)}};
+    Report report{{"model", modelNames()[chosen].name}, {"horizon", horizon}};
+    if (diverged > 0) {
+        report["message"] = std::format(
+            "The model diverges within {} s from {} of {} starts, whose predictions are null. Lower --horizon", horizon,
+            diverged, predictions.size());
+    }
+    report["predictions"] = std::move(predictions);
+    return report;
 }
 
 } // namespace kestrel::flight

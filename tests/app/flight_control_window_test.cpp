@@ -269,6 +269,7 @@ private slots:
         const auto& table = part<QTableWidget>(results);
         QCOMPARE(table.item(4, 0)->text(), "Simulated pilot");
         QCOMPARE(table.item(3, 3)->text(), "0/24");
+        QCOMPARE(table.item(3, 4)->text(), "24/24");
         QCOMPARE_LT(numberIn(table, 0, 2), numberIn(table, 4, 2));
         const auto& costs = part<CostBars>(results).columns().front().costs;
         const double sum = std::ranges::fold_left(costs, 0.0, std::plus()) - costs[std::size_t(CostTerm::Envelope)];

@@ -52,9 +52,9 @@ Trials trialsOf(const Model& model) {
 
 Settings benchmarkSettings(Names more = {}) {
     more.insert(more.begin(),
-                {"task=hover", "steps=25", "simulator.type=benchmark", "search.scenarios=64", "reward.velocity=1",
-                 "reward.heading=0.25", "reward.tilt=0.25", "reward.rates=1", "reward.controls=0",
-                 "reward.control_changes=0", "eval.duration=600", "eval.flights=10"});
+                {"task=hover", "steps=25", "simulator.type=benchmark", "search.scenarios=64", "model.cached=2",
+                 "reward.velocity=1", "reward.heading=0.25", "reward.tilt=0.25", "reward.rates=1", "reward.controls=0",
+                 "reward.control_changes=0", "eval.duration=10", "eval.flights=10"});
     return flightSettings(more);
 }
 
@@ -81,7 +81,9 @@ class FlightControlTest : public QObject {
 private slots:
     void initTestCase() {
         benchmark_ = trained(benchmarkSettings());
-        follower_ = trained(flightSettings({"task=maneuvers", "steps=8", "search.scenarios=64", "eval.flights=4"}));
+        benchmark_->settings.assign("eval.duration=600");
+        follower_ = trained(
+            flightSettings({"task=maneuvers", "steps=8", "search.scenarios=64", "model.cached=2", "eval.flights=4"}));
     }
     void cleanup() { hwy::SetSupportedTargetsForTest(0); }
 
@@ -154,8 +156,9 @@ private slots:
     }
     void papersSearchesBeatTheBaseline() {
         QFETCH(const QString, method);
-        const Model model = trained(benchmarkSettings(
-            {"steps=100", "search.scenarios=32", "eval.duration=60", "search.method=" + method.toStdString()}));
+        Model model =
+            trained(benchmarkSettings({"steps=100", "search.scenarios=32", "search.method=" + method.toStdString()}));
+        model.settings.assign("eval.duration=60");
         const Trials trials = trialsOf(model);
         QCOMPARE_GT(trials.fly(Flyer::Policy, World::Simulator, 10, {})[0].meanReturn(),
                     trials.fly(Flyer::Pilot, World::Simulator, 10, {})[0].meanReturn());
@@ -174,9 +177,7 @@ private slots:
         Learnt learnt = learntOf(model);
         learnt.policies = {kind == 2 ? learnt.policies.back() : learnt.policies.front()};
         learnt.logs.controlNames = {"*/ oops /* ?\?/\n", "\"höhe\" \\", "{} %s", "?\?/"};
-        ArchiveWriter out;
-        saveLearnt(learnt, out);
-        model.parameters = std::move(out).take();
+        model = withLearnt(model, learnt);
 
         const Scratch scratch;
         writeAtomically(scratch / "policy.h", study().exports.at(0).write(model));
@@ -213,8 +214,20 @@ private slots:
         QCOMPARE_LT((controls.col(300) - trials.policy().rigging.hover.controls).norm(), 1e-6);
     }
 
+    void aSearchWithNoFiniteCostIsNamed() {
+        Learnt learnt = learntOf(*benchmark_);
+        learnt.fit[Method::Causal].bands.noise[0].white = NAN;
+        const Policy& policy = learnt.policies.front();
+        const Pegasus pegasus(policy, learnt.fit, rewardOf(benchmark_->settings), {.count = 16}, 1);
+        for (const SearchMethod method :
+             {SearchMethod::GaussNewton, SearchMethod::Gradient, SearchMethod::RandomWalk}) {
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error,
+                                     improved({policy.weights}, method, pegasus, Random(1, "test"), {}));
+        }
+    }
+
     void crashingPolicyIsNotExported() {
-        const Model model = trained(benchmarkSettings({"steps=1", "search.method=random-walk"}));
+        const Model model = trained(benchmarkSettings({"steps=1", "search.method=random-walk", "eval.duration=600"}));
         VERIFY_CONTAINS(refusal([&] { study().exports.at(0).write(model); }), "crashes in");
     }
 
@@ -275,7 +288,7 @@ private slots:
     }
 
     void aChangedRewardSteersTheSearchWhetherResumedOrNot() {
-        const Settings first = benchmarkSettings({"search.scenarios=16", "eval.duration=5", "model.cached=2"});
+        const Settings first = benchmarkSettings({"search.scenarios=16", "eval.duration=5"});
         Settings other = first;
         other.assign("reward.position=50");
         const auto search = study().create(first, 1, {});
@@ -307,7 +320,8 @@ private slots:
 
     void ranksAndResumingGiveTheSameWeights() {
         const Scratch scratch;
-        const QString train = "train hover-benchmark --set search.scenarios=48 --set eval.duration=30 --json ";
+        const QString train =
+            "train hover-benchmark --set search.scenarios=48 --set eval.duration=30 --set model.cached=2 --json ";
         const auto run = [&](const QString& line) {
             return Program(scratch / "", QProcess::splitCommand(line)).finish().status;
         };

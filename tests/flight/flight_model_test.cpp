@@ -2,7 +2,10 @@
 #include "core/flight/learnt.h"
 #include "core/flight/sim/r50.h"
 #include "tests/flight/runs.h"
+#include "tests/flight/table/ulog_writer.h"
 #include "tests/support/support.h"
+
+#include <thread>
 
 using namespace kestrel;
 using namespace kestrel::flight;
@@ -112,11 +115,13 @@ private slots:
     }
 
     void resumingOnOneThreadGivesTheSameModel() {
-        const Settings& settings = sample_->settings;
+        const Settings settings =
+            flightSettings({"steps=8", "simulator.flights=3", "simulator.duration=30", "model.cached=4"});
+        const Model unbroken = trained(settings);
         setThreadBudget(1);
         auto learner = study().create(settings, 1, {});
-        for (int step = 0; step < 30; ++step) {
-            if (step == 12) {
+        for (int step = 0; step < 8; ++step) {
+            if (step == 6) {
                 ArchiveWriter out;
                 learner->saveCheckpoint(out);
                 const std::string bytes = std::move(out).take();
@@ -124,10 +129,24 @@ private slots:
                 learner = study().create(settings, 1, {});
                 learner->loadCheckpoint(in);
             }
+            // A step that is cancelled part of the way through leaves no trace.
+            if (step == 4) {
+                std::stop_source source;
+                const std::jthread stopper([&] {
+                    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+                    source.request_stop();
+                });
+                try {
+                    learner->step(step, settings, {source.get_token()});
+                    continue;
+                } catch (const Cancelled&) {
+                    QVERIFY(source.stop_requested());
+                }
+            }
             learner->step(step, settings, {});
         }
         setThreadBudget(0);
-        QVERIFY(modelOf(*learner, settings, 1, 30).parameters == sample_->parameters);
+        QVERIFY(modelOf(*learner, settings, 1, 8).parameters == unbroken.parameters);
     }
 
     void splitKeepsTrainingAndTestApart() {
@@ -163,12 +182,9 @@ private slots:
     }
 
     void namesStayTextInTheReport() {
-        Model model = *sample_;
-        Learnt learnt = learntOf(model);
+        Learnt learnt = learntOf(*sample_);
         learnt.logs.training = {"1. [a](b).csv", "- <b>é\n# c\\"};
-        ArchiveWriter out;
-        saveLearnt(learnt, out);
-        model.parameters = std::move(out).take();
+        const Model model = withLearnt(*sample_, learnt);
         VERIFY_CONTAINS(QString::fromStdString(study().exports.at(1).write(model)),
                         "- 1\\. \\[a\\](b).csv\n- \\- \\<b\\>é \\# c\\\\\n");
     }
@@ -191,6 +207,77 @@ private slots:
         const Report models = study().evaluate(model, {})["models"];
         QVERIFY(models["best"]["position"].is_null());
         QCOMPARE_LT(models["best"]["attitude"].get<double>(), 0.8 * models["hold"]["attitude"].get<double>());
+    }
+
+    void constantAndTiedControlsAreNamedAndLeaveEveryFigureFinite() {
+        const Scratch scratch;
+        std::vector flights{dataOf(*sample_, {})->test.front()};
+        for (Controls& controls : flights[0].controls) {
+            controls.tail<2>() << 1500, -2 * controls[0];
+        }
+        const Model model = trained(withData(flightSettings({"steps=2", "model.hidden=1", "model.cached=2"}),
+                                             writeLogs(flights, scratch / "logs")));
+        const Report report = study().evaluate(model, {});
+        const auto health = QString::fromStdString(report["health"].dump());
+        VERIFY_CONTAINS(health, "never move, so the logs cannot show what they do: 'u3'");
+        VERIFY_CONTAINS(health, "move each on its own: 'u1', 'u4'");
+        for (const Report& figure : report.flatten()) {
+            QVERIFY(figure.is_string() || std::isfinite(figure.get<double>()));
+        }
+    }
+
+    void aLogThatNeverMovesIsRefused() {
+        const Scratch scratch;
+        const std::array flights{Flight{
+            .name = {}, .states = std::vector<State>(1000), .controls = std::vector<Controls>(1000, Controls::Ones())}};
+        Settings settings = withData(flightSettings({"model.hidden=0"}), writeLogs(flights, scratch / "logs"));
+        VERIFY_CONTAINS(refusal([&] { trained(settings); }), "never leaves the ground");
+        settings.assign("log.ground_height=-1");
+        VERIFY_CONTAINS(refusal([&] { trained(settings); }), "The fit is singular");
+    }
+
+    void anUnstableFitIsRefused() {
+        for (const char* rule : {"model.structure=['du * = zero', 'du u = 90']", "model.structure=['dp u1 = 1e38']"}) {
+            const Settings settings = flightSettings({"simulator.flights=1", "model.hidden=0", "model.cached=2", rule});
+            VERIFY_CONTAINS(refusal([&] { trained(settings); }), "The fit is unstable");
+        }
+    }
+
+    void refinementThatDivergesIsNamed() {
+        const Settings settings = flightSettings({"simulator.flights=1", "model.hidden=0", "model.cached=2"});
+        const auto learner = study().create(settings, 1, {});
+        learner->step(0, settings, {});
+        ArchiveWriter out;
+        learner->saveCheckpoint(out);
+        std::string bytes = std::move(out).take();
+        // The checkpoint ends with the mean squares of the slopes, whose roots are taken.
+        bytes.replace(bytes.size() - sizeof(float), sizeof(float), UlogWriter::pack(-1e30F));
+        ArchiveReader in(bytes, "checkpoint");
+        learner->loadCheckpoint(in);
+        try {
+            learner->step(1, settings, {});
+            QFAIL("It went on");
+        } catch (const std::runtime_error& error) {
+            VERIFY_CONTAINS(error.what(), "Refinement diverged in iteration 2");
+        }
+    }
+
+    void anUnstableModelIsNamedAndGivesNoFigures() {
+        Learnt learnt = learntOf(*sample_);
+        FittedModel& linear = learnt.fit[Method::Linear];
+        linear.dynamics.cells[0](output::acceleration, feature::velocity) = 90;
+        linear.validation.setConstant(NAN);
+        const Model model = withLearnt(*sample_, learnt);
+        const Report report = study().evaluate(model, {});
+        QCOMPARE(report["diverged"].get<Names>(), Names{"linear"});
+        QVERIFY(report["models"]["linear"]["rate"].is_null() && report["models"]["best"]["rate"].is_number());
+        VERIFY_CONTAINS(QString::fromStdString(study().exports.at(1).write(model)), "| Linear | diverges |");
+
+        const Scratch scratch;
+        const Report result =
+            study().predict(model, {{{"model", "linear"}}, writeLogs(dataOf(model, {})->test, scratch / "logs")}, {});
+        VERIFY_CONTAINS(QString::fromStdString(result["message"]), "diverges within 0.5 s");
+        QVERIFY(result["predictions"][9]["position"].is_null());
     }
 
     void tooLittleFlightIsRefused() {

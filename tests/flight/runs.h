@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/training.h"
+#include "core/flight/learnt.h"
 #include "core/flight/log/logbook.h"
 #include "core/flight/study.h"
 #include "core/io/file.h"
@@ -31,6 +32,13 @@ inline Model trained(const Settings& settings, std::uint64_t seed = 1) {
         study->step(step, settings, {});
     }
     return modelOf(*study, settings, seed, settings.integer("steps"));
+}
+
+inline Model withLearnt(Model model, const flight::Learnt& learnt) {
+    ArchiveWriter out;
+    saveLearnt(learnt, out);
+    model.parameters = std::move(out).take();
+    return model;
 }
 
 /// As standard logs in a new folder.

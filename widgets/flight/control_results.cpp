@@ -30,17 +30,21 @@ QStringList figuresOf(const Outcome& outcome) {
     const bool flew = outcome.steps > 0;
     return {briefNumber(outcome.meanReturn()), flew ? QString::number(outcome.rmsDistance(), 'f', 3) : "–",
             QString("%1/%2").arg(outcome.crashes).arg(outcome.flights),
+            QString("%1/%2").arg(outcome.completed).arg(outcome.flights),
             flew ? QString::number(100 * outcome.outside / outcome.steps, 'f', 1) + "%" : "–"};
 }
 
 } // namespace
 
 ResultsPanel::ResultsPanel(PolicyWatch& watch)
-    : ControlPanel(watch, 1500), table_(new QTableWidget(0, 5)), bars_(new CostBars), caption_(captionLabel()) {
+    : ControlPanel(watch, 1500), table_(new QTableWidget(0, 6)), bars_(new CostBars), caption_(captionLabel()) {
     table_->setAccessibleName("Results");
-    table_->setHorizontalHeaderLabels({"", "Return", "RMS (m)", "Crashes", "Outside"});
-    constexpr std::array tips{"Who flew, or where the learned policy did", "The mean sum of a flight's rewards",
-                              "The root mean square distance from the course", "Flights that crashed, of those flown",
+    table_->setHorizontalHeaderLabels({"", "Return", "RMS (m)", "Crashes", "Completed", "Outside"});
+    constexpr std::array tips{"Who flew, or where the learned policy did",
+                              "The mean sum of a flight's rewards",
+                              "The root mean square distance from the course",
+                              "Flights that crashed, of those flown",
+                              "Flights that came to the end of their course in time",
                               "The share of the steps with a velocity, rate or tilt beyond those in the logs"};
     for (const auto& [column, tip] : std::views::enumerate(tips)) {
         table_->horizontalHeaderItem(static_cast<int>(column))->setToolTip(tip);
@@ -113,7 +117,8 @@ void ResultsPanel::tabulate(const Trained& trained, const std::vector<Row>& rows
             auto* item = new QTableWidgetItem(texts[column]);
             item->setTextAlignment((column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
             item->setToolTip(own ? worldMeanings.at(std::to_underlying(row.world)) : flyer + ", " + world.toLower());
-            if (row.outcome.crashes > 0 && column == 3) {
+            if ((column == 3 && row.outcome.crashes > 0) ||
+                (column == 4 && row.outcome.completed < row.outcome.flights)) {
                 item->setBackground(seriesColor(1));
                 item->setForeground(Qt::black);
             } else if (!own) {

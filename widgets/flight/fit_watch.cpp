@@ -2,6 +2,7 @@
 
 #include "widgets/common/qt_text.h"
 #include "widgets/common/session.h"
+#include "widgets/flight/freeing.h"
 
 #include <algorithm>
 #include <cmath>
@@ -91,8 +92,8 @@ void FitWatch::read(const std::shared_ptr<const Model>& model, bool resting) {
     explain("Reading the flights…");
     job_.start(
         [model, data = fitted_ ? fitted_->data : nullptr](const std::stop_token& stop) {
-            return std::make_shared<const Fitted>(Inspection(*model), data ? data : dataOf(*model, {stop}),
-                                                  model->step);
+            return std::make_shared<const Fitted>(Inspection(*model),
+                                                  data ? data : freedInBackground(dataOf(*model, {stop})), model->step);
         },
         [this, resting](const std::shared_ptr<const Fitted>& fitted) {
             fitted_ = fitted;

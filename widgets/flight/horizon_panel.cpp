@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace kestrel::flight {
 
@@ -32,6 +33,11 @@ std::vector<CurveKey> keysOf(const Inspection& inspection) {
                                  : CurveStyle::Line});
     }
     return keys;
+}
+
+std::ptrdiff_t finiteCount(const HorizonErrors& errors) {
+    return std::ranges::count_if(errors.meanSquared | std::views::join,
+                                 [](double error) { return std::isfinite(error); });
 }
 
 } // namespace
@@ -112,10 +118,19 @@ void HorizonPanel::draw() {
     }
     closeGaps();
     const FlightData& flights = *fitted_->data;
-    caption_->setText(QString("%1 %2test flight%3, step %4. Click a name to hide it.")
+    QStringList diverged;
+    for (const auto& [model, errors] : std::views::zip(inspection.models(), errors_)) {
+        // Holding the state, the first model, has an error wherever the logs allow one.
+        if (finiteCount(errors) < finiteCount(errors_.front())) {
+            diverged << qs(model.label);
+        }
+    }
+    caption_->setText(QString("%1 %2test flight%3, step %4. %5")
                           .arg(flights.test.size())
                           .arg(flights.simulated ? "simulated " : "", flights.test.size() == 1 ? "" : "s")
-                          .arg(fitted_->step));
+                          .arg(fitted_->step)
+                          .arg(diverged.empty() ? "Click a name to hide it."
+                                                : "Diverged where the curve ends: " + diverged.join("; ")));
 }
 
 /// An odd one out takes the whole of the last row.

@@ -21,6 +21,9 @@ namespace kestrel::flight {
 
 namespace {
 
+/// How long a policy is flown unasked.
+constexpr double showSeconds = 10;
+
 QString alertOf(const LiveFlight& flight) {
     if (flight.outcome().crashes > 0) {
         return "Crashed. Starting again…";
@@ -50,7 +53,7 @@ LivePanel::LivePanel(PolicyWatch& watch)
         connect(choice, &QComboBox::activated, this, [this] {
             listChoices();
             takeOff(flight_ ? flight_->leg() : 0);
-            setPlaying(true);
+            attend();
         });
     }
     bar->addWidget(gust);
@@ -76,7 +79,7 @@ LivePanel::LivePanel(PolicyWatch& watch)
     body().addWidget(hint);
 
     connect(&ticker_, &QTimer::timeout, this, &LivePanel::advance);
-    connect(play_, &QToolButton::clicked, this, [this] { setPlaying(!playing_); });
+    connect(play_, &QToolButton::clicked, this, [this] { playing_ ? setPlaying(false) : attend(); });
     connect(gust, &QPushButton::clicked, this, [this] {
         // The golden angle, which never repeats a side.
         const double bearing = 2.39996 * ++gusts_;
@@ -85,7 +88,7 @@ LivePanel::LivePanel(PolicyWatch& watch)
     connect(scene_, &LiveScene::gusted, this, [this](const Eigen::Vector3d& velocity) {
         if (flight_) {
             flight_->push(velocity);
-            setPlaying(true);
+            attend();
         }
     });
     setPlaying(true);
@@ -130,6 +133,11 @@ void LivePanel::present() {
         takeOff(0);
         setPlaying(playing_);
     }
+    secondsSinceNews_ = 0;
+    if (interest_ == Interest::Dozing) {
+        interest_ = Interest::None;
+        setPlaying(true);
+    }
     showBody();
     display();
 }
@@ -159,13 +167,26 @@ void LivePanel::setPlaying(bool playing) {
     }
 }
 
+void LivePanel::attend() {
+    interest_ = Interest::Attended;
+    setPlaying(true);
+}
+
 void LivePanel::advance() {
     // Drawing takes time from training, so at full speed there are fewer frames.
     ticker_.setInterval(session().atFullSpeed() ? 66 : 33);
-    flight_->advance(std::min(0.25, static_cast<double>(sinceTick_.restart()) / 1000));
+    const double seconds = std::min(0.25, static_cast<double>(sinceTick_.restart()) / 1000);
+    flight_->advance(seconds);
+    secondsSinceNews_ += seconds;
     if (flight_->spent()) {
+        const std::size_t flown = flight_->leg();
         ++flights_;
-        takeOff(flight_->leg() + 1);
+        takeOff(flown + 1);
+        interest_ = flight_->leg() > flown ? interest_ : Interest::None;
+    }
+    if (interest_ == Interest::None && secondsSinceNews_ > showSeconds) {
+        interest_ = Interest::Dozing;
+        setPlaying(false);
     }
     display();
 }

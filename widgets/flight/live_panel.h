@@ -31,6 +31,8 @@ private:
     /// `leg` counts if the courses are flown in turn.
     void takeOff(std::size_t leg);
     void setPlaying(bool playing);
+    /// Flies on for the user, to the end of the flight or of the round of courses.
+    void attend();
     void advance();
     void display();
     [[nodiscard]] Flyer flyer() const;
@@ -49,6 +51,10 @@ private:
     bool rewound_ = false;
     int gusts_ = 0;
     bool playing_ = true;
+    /// A flight that nobody asked for holds soon after the newest policy came, so that an idle window draws nothing.
+    enum class Interest : std::uint8_t { None, Attended, Dozing };
+    Interest interest_ = Interest::None;
+    double secondsSinceNews_ = 0;
     QTimer ticker_;
     QElapsedTimer sinceTick_;
 };

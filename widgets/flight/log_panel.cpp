@@ -20,6 +20,7 @@
 #include <QTreeWidget>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace kestrel::flight {
@@ -30,10 +31,7 @@ QString secondsText(std::size_t rows, double period) {
     return QString::number(static_cast<double>(rows) * period, 'f', 1) + " s";
 }
 
-QTreeWidgetItem* itemOf(const Flight& flight, const Logbook& logbook) {
-    const auto warnings = std::ranges::count_if(logbook.findings, [&](const Finding& finding) {
-        return finding.flight == flight.name && finding.severity == Severity::Warning;
-    });
+QTreeWidgetItem* itemOf(const Flight& flight, int warnings) {
     const QString health = flight.usable.empty() ? "Left out"
                            : warnings == 0       ? "Sound"
                            : warnings == 1       ? "1 warning"
@@ -224,9 +222,15 @@ void LogsPanel::listFlights() {
     const QSignalBlocker quiet(flights_);
     QString wanted = flights_->currentItem() != nullptr ? flights_->currentItem()->text(0) : qs(cursor_.flight());
     flights_->clear();
-    for (const Flight& flight : survey_->logbook.flights) {
-        flights_->addTopLevelItem(itemOf(flight, survey_->logbook));
+    std::map<std::string_view, int> warnings;
+    for (const Finding& finding : survey_->logbook.findings) {
+        warnings[finding.flight] += finding.severity == Severity::Warning ? 1 : 0;
     }
+    QList<QTreeWidgetItem*> items;
+    for (const Flight& flight : survey_->logbook.flights) {
+        items << itemOf(flight, warnings[flight.name]);
+    }
+    flights_->addTopLevelItems(items);
     for (const LogFile& file : survey_->logbook.flights.empty() ? survey_->files : std::vector<LogFile>()) {
         auto* item = new QTreeWidgetItem(flights_, {qs(file.name)});
         if (survey_->problem.starts_with(file.path.native())) {

@@ -35,11 +35,12 @@ struct NamedSeries {
 /// For the upper plot and the lower one.
 using Curves = std::array<std::vector<NamedSeries>, 2>;
 
-std::shared_ptr<Curves> curvesOf(const Flight& flight, int quantity) {
+std::shared_ptr<Curves> curvesOf(const Flight& flight, int quantity, const Context& context) {
     auto curves = std::make_shared<Curves>();
-    const Trace trace = traceOf(flight);
+    const Trace trace = traceOf(flight, context);
     for (int axis = 0; axis < 3; ++axis) {
         if (hasChannel(flight.channels, 3 * quantity + axis)) {
+            context.throwIfStopped();
             const auto values = trace.col(3 * quantity + axis);
             curves->front().push_back(
                 {quantityTexts[quantity].channels[axis], axis, {0, flight.period, {values.begin(), values.end()}}});
@@ -47,6 +48,7 @@ std::shared_ptr<Curves> curvesOf(const Flight& flight, int quantity) {
     }
     for (int i = 0; i < 4; ++i) {
         if (flight.channels.controls[i]) {
+            context.throwIfStopped();
             auto values = flight.controls | std::views::transform([i](const Controls& row) { return row[i]; });
             curves->back().push_back(
                 {qs(flight.controlNames[i]), i, {0, flight.period, std::ranges::to<std::vector>(values)}});
@@ -129,8 +131,8 @@ void LogPlot::draw() {
     job_.cancel();
     const int quantity = quantity_->currentData().toInt();
     job_.start(
-        [flight = flight_, quantity](const std::stop_token&) {
-            return flight ? curvesOf(*flight, quantity) : std::make_shared<Curves>();
+        [flight = flight_, quantity](const std::stop_token& stop) {
+            return flight ? curvesOf(*flight, quantity, {stop}) : std::make_shared<Curves>();
         },
         [this, quantity](const std::shared_ptr<Curves>& curves) {
             const std::string name = flight_ ? flight_->name : "";

@@ -1,6 +1,7 @@
 #include "widgets/flight/log_survey.h"
 
 #include "core/flight/learnt.h"
+#include "widgets/flight/freeing.h"
 
 #include <algorithm>
 
@@ -23,7 +24,7 @@ std::shared_ptr<const LogSurvey> surveyProject(const Settings& settings, std::ui
             survey->files.push_back({path, path.filename().string()});
         }
     }
-    return survey;
+    return freedInBackground(std::move(survey));
 }
 
 bool haveSameLogs(const Settings& one, const Settings& other) {

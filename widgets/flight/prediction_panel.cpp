@@ -12,6 +12,8 @@
 #include <QLabel>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace kestrel::flight {
 
@@ -52,6 +54,9 @@ QString describeStart(const Viewing::Focus& focus, const Forecast& forecast) {
     const QString time = QString::number(focus.time(), 'f', 2) + " s";
     if (forecast.states.empty()) {
         return "The log has no state at " + time + ". Drag the cursor elsewhere.";
+    }
+    if (!forecast.mean.allFinite()) {
+        return "From " + time + " the model diverges, and its prediction ends there.";
     }
     const FlightData& data = *focus.fitted->data;
     return "From " + time +
@@ -136,15 +141,19 @@ Plot* PredictionPanel::addPlot(const QString& label) {
 
 void PredictionPanel::listFlights(const FlightData& flights) {
     flights_->clear();
+    const auto namesIn = [](const std::vector<Flight>& part) {
+        return std::set<std::string>(std::from_range, part | std::views::transform(&Flight::name));
+    };
+    const std::set<std::string> test = namesIn(flights.test);
+    const std::set<std::string> training = namesIn(flights.training);
+    std::set<std::string> listed;
     for (const auto* part : {&flights.test, &flights.training, &flights.logbook.flights}) {
         for (const Flight& flight : *part) {
-            const bool both = findFlight(flights.test, flight.name) != nullptr &&
-                              findFlight(flights.training, flight.name) != nullptr;
-            const char* use = both                        ? "Training and test: "
-                              : part == &flights.test     ? "Test: "
-                              : part == &flights.training ? "Training: "
-                                                          : "Not used: ";
-            if (flights_->findData(qs(flight.name)) < 0) {
+            const bool trained = training.contains(flight.name);
+            const char* use = test.contains(flight.name) ? (trained ? "Training and test: " : "Test: ")
+                              : trained                  ? "Training: "
+                                                         : "Not used: ";
+            if (listed.insert(flight.name).second) {
                 flights_->addItem(use + qs(flight.name), qs(flight.name));
             }
         }
@@ -176,11 +185,12 @@ void PredictionPanel::arrange() {
     frame();
 }
 
-std::shared_ptr<PredictionPanel::Traces> PredictionPanel::tracesOf(const Flight& flight) {
-    const Trace trace = traceOf(flight);
+std::shared_ptr<PredictionPanel::Traces> PredictionPanel::tracesOf(const Flight& flight, const Context& context) {
+    const Trace trace = traceOf(flight, context);
     auto traces = std::make_shared<Traces>();
     for (int channel = 0; channel < channelCount; ++channel) {
         if (hasChannel(flight.channels, channel)) {
+            context.throwIfStopped();
             (*traces)[channel] = seriesOf(0, flight.period, trace.col(channel));
         }
     }
@@ -199,8 +209,8 @@ void PredictionPanel::present(const Focus& focus) {
         overview_->setTimeCursor(focus.time());
     }
     compute(
-        [focus, fresh = focus.flight != drawn_.flight](const std::stop_token&) {
-            return std::pair(fresh ? tracesOf(*focus.flight) : nullptr,
+        [focus, fresh = focus.flight != drawn_.flight](const std::stop_token& stop) {
+            return std::pair(fresh ? tracesOf(*focus.flight, {stop}) : nullptr,
                              focus.fitted->inspection.forecast(focus.model, *focus.flight, focus.row, focus.steps));
         },
         [this, focus](const std::pair<std::shared_ptr<Traces>, Forecast>& result) {

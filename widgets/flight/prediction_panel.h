@@ -25,7 +25,7 @@ protected:
 private:
     /// A flight's channels, and after them its overview.
     using Traces = std::array<Series, channelCount + 1>;
-    static std::shared_ptr<Traces> tracesOf(const Flight& flight);
+    static std::shared_ptr<Traces> tracesOf(const Flight& flight, const Context& context);
 
     void addControls();
     Plot* addPlot(const QString& label);

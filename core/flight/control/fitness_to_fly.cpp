@@ -36,6 +36,9 @@ void requireFitToSearch(const Fit& fit, std::span<const Flight> flights) {
             refuse("The logs cannot identify the effect of the controls. " + finding.text, flySweeps);
         }
     }
+    if (!fit[Method::Causal].validation.allFinite()) {
+        refuse("The causal model is unstable: its predictions diverge on flights that it has not seen.", flySweeps);
+    }
     const Eigen::Matrix4d effects = controlEffects(fit[Method::Causal].dynamics);
     const auto refuseControl = [&](Eigen::Index control, std::string_view cause) {
         refuse(

@@ -84,11 +84,12 @@ double Estimate::cost() const {
 }
 
 Pegasus::Pegasus(const Policy& policy, const Fit& fit, const Reward& reward, const ScenarioOptions& options,
-                 std::uint64_t seed)
+                 std::uint64_t seed, const Context& context)
     : dynamics_(&fit[Method::Causal].dynamics), loop_{&policy, Stepper(*dynamics_), Judging(reward, fit, policy.route)},
       batches_((options.count + laneCount - 1) / laneCount) {
     const std::size_t length = std::clamp<std::size_t>(dynamics_->basis.stepsIn(8) / stretch, 30, 100) * stretch;
     parallelFor(batches_.size(), [&](std::size_t index) {
+        context.throwIfStopped();
         Scenarios& batch = batches_[index];
         batch.steps.resize(length);
         for (std::size_t lane = 0; lane < laneCount; ++lane) {

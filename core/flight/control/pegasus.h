@@ -34,7 +34,7 @@ class Pegasus {
 public:
     /// `policy` gives all but the weights. It and `fit` must outlive this.
     Pegasus(const Policy& policy, const Fit& fit, const Reward& reward, const ScenarioOptions& options,
-            std::uint64_t seed);
+            std::uint64_t seed, const Context& context = {});
 
     /// Trials fly side by side for this many steps at a time, and the curvature is sampled at the end of each stretch.
     static constexpr std::size_t stretch = 10;

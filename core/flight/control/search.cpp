@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 
 #include <ranges>
+#include <stdexcept>
 
 namespace kestrel::flight {
 
@@ -67,6 +68,10 @@ std::vector<Trial> randomTrials(const SearchState& state, Random random) {
 
 } // namespace
 
+bool oscillates(const SearchState& state) {
+    return state.estimate.terms[std::to_underlying(CostTerm::Envelope)] > 0.2 * state.estimate.cost();
+}
+
 SearchState improved(SearchState state, SearchMethod method, const Pegasus& pegasus, Random random,
                      const Context& context) {
     const auto stretches = static_cast<std::size_t>(std::ceil(state.horizon / pegasus.period() / Pegasus::stretch));
@@ -94,9 +99,15 @@ SearchState improved(SearchState state, SearchMethod method, const Pegasus& pega
         state.best = state.weights;
         state.estimate = whole;
     }
+    if (state.estimate.cost() == std::numeric_limits<double>::max()) {
+        throw std::runtime_error(
+            "The policy search diverged: the cost of its flights in the model is not a number. Check "
+            "model.structure and the reward's weights, and train again");
+    }
     if (method == SearchMethod::GaussNewton && steps == pegasus.steps() &&
         costOf(best) > costOf(0) - stalled * std::abs(costOf(0))) {
-        const double shrinking = random.uniform(0.3, 0.8);
+        // Weights that are only a little gentler would fall back into the same oscillation.
+        const double shrinking = random.uniform(0.3, 0.8) * (oscillates(state) ? 0.25 : 1);
         std::ranges::transform(state.best, state.weights.begin(),
                                [&](float weight) { return static_cast<float>(shrinking * weight); });
         state.boldness = 1;

@@ -19,8 +19,12 @@ struct SearchState {
     double horizon = 0.5;
 };
 
+/// Whether much of the best weights' cost is for leaving the envelope, as when they make some scenarios oscillate.
+bool oscillates(const SearchState& state);
+
 /// One iteration: it tries a few sets of weights and goes on from the best. When none is better, as when a few
-/// scenarios tumble and hide the slope, it starts again from gentler weights and a short horizon.
+/// scenarios tumble and hide the slope, it starts again from gentler weights and a short horizon. Throws
+/// std::runtime_error if no weights so far have a finite cost.
 SearchState improved(SearchState state, SearchMethod method, const Pegasus& pegasus, Random random,
                      const Context& context);
 

@@ -1,6 +1,7 @@
 #include "core/flight/model/basis.h"
 
 #include "core/flight/log/attitude.h"
+#include "core/flight/log/spans.h"
 
 #include <cmath>
 
@@ -77,10 +78,15 @@ State Basis::advanced(const State& from, const Outputs& outputs) const {
 Basis basisOf(std::span<const Flight> flights) {
     using Six = Eigen::Array<double, 6, 1>;
     Basis basis{.period = flights.front().period};
+    std::size_t rows = 0;
+    for (const Flight& flight : flights) {
+        rows += rowsIn(flight.usable);
+    }
+    const std::size_t stride = rows / 1'000'000 + 1;
     const auto forEachStep = [&](const auto& visit) {
         for (const Flight& flight : flights) {
             for (const RowSpan& span : flight.usable) {
-                for (std::size_t row = span.first; row + 1 < span.last; ++row) {
+                for (std::size_t row = span.first; row + 1 < span.last; row += stride) {
                     visit(flight, row);
                 }
             }

@@ -1,5 +1,6 @@
 #include "core/flight/model/dynamics.h"
 
+#include "core/engine/parallel.h"
 #include "core/flight/log/attitude.h"
 
 #include <Eigen/Cholesky>
@@ -9,6 +10,9 @@
 namespace kestrel::flight {
 
 namespace {
+
+/// Less than single precision can tell from nothing, beside weights that add up to 1.
+constexpr float negligibleWeight = 1e-7F;
 
 using Weights = Eigen::Matrix<float, Eigen::Dynamic, 1, Eigen::ColMajor, mostCells, 1>;
 
@@ -33,6 +37,9 @@ Outputs Dynamics::respond(const Features& features) const {
     const Weights weights = weightsAt(*this, features);
     Outputs blend = Outputs::Zero();
     for (Eigen::Index cell = 0; cell < weights.size(); ++cell) {
+        if (weights[cell] < negligibleWeight) {
+            continue;
+        }
         Outputs own = Outputs::Zero();
         for (Eigen::Index column = 0; column < features.size(); ++column) {
             own += cells[cell].col(column) * features[column];
@@ -84,10 +91,14 @@ Dynamics constantVelocity(const Basis& basis) {
 }
 
 Eigen::MatrixXf residualsOf(const Dynamics& dynamics, const Transitions& transitions) {
-    Eigen::MatrixXf residuals = transitions.table.rightCols<output::count>();
-    for (Eigen::Index row = 0; row < residuals.rows(); ++row) {
-        residuals.row(row) -= dynamics.respond(transitions.table.row(row).head(dynamics.basis.width()));
-    }
+    Eigen::MatrixXf residuals(transitions.table.rows(), output::count);
+    parallelFor(transitions.runs.size(), [&](std::size_t index) {
+        const Transitions::Run& run = transitions.runs[index];
+        for (Eigen::Index row = run.first; row < run.first + run.count; ++row) {
+            const auto own = transitions.table.row(row).transpose();
+            residuals.row(row) = own.tail<output::count>() - dynamics.respond(own.head(dynamics.basis.width()));
+        }
+    });
     return residuals;
 }
 

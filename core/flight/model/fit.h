@@ -24,7 +24,7 @@ struct FittedModel {
     Kernel kernel{};
     double ridge = 0;
     Bands bands{};
-    /// Mean distances at the horizon, on folds that were left out.
+    /// Mean distances at the horizon, on folds that were left out. NaN if a prediction diverges.
     PerQuantity validation = PerQuantity::Zero();
 };
 

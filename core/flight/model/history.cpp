@@ -3,6 +3,7 @@
 #include "core/engine/parallel.h"
 
 #include <algorithm>
+#include <map>
 
 namespace kestrel::flight {
 
@@ -14,6 +15,10 @@ constexpr double longestMemory = 25;
 constexpr double strangeSeconds = 0.5;
 
 } // namespace
+
+History::History(const Basis& basis, const Flight& flight) : basis_(&basis), now_{.flight = &flight} {
+    std::ranges::transform(memorySpans, paces_.begin(), [&](double span) { return basis.pace(span); });
+}
 
 const Start& History::at(std::size_t row) {
     const std::vector<RowSpan>& spans = now_.flight->unbroken;
@@ -47,7 +52,7 @@ void History::advance() {
     }
     const Outputs outputs = basis_->outputsBetween(flight.states[now_.row], flight.states[next]);
     for (int memory = 0; memory < memoryCount; ++memory) {
-        const float pace = basis_->pace(memorySpans[memory]);
+        const float pace = paces_[memory];
         auto features = now_.pastFeatures.col(memory);
         auto accelerations = now_.pastAccelerations.col(memory);
         features += pace * (now_.features - features);
@@ -68,6 +73,31 @@ std::vector<Piece> piecesOf(std::span<const Flight> flights) {
         }
     }
     return pieces;
+}
+
+std::vector<Piece> sampleOf(std::span<const Piece> pieces, std::size_t mostRows, std::size_t stretch) {
+    std::size_t total = 0;
+    for (const Piece& piece : pieces) {
+        total += piece.rows.size();
+    }
+    if (total <= mostRows) {
+        return {pieces.begin(), pieces.end()};
+    }
+    std::vector<Piece> sample;
+    // By fold: how many rows the sample is behind its share.
+    std::map<std::size_t, double> owed;
+    for (const auto& [flight, rows, fold] : pieces) {
+        const std::size_t parts = std::max(1UZ, rows.size() / stretch);
+        for (std::size_t part = 0; part < parts; ++part) {
+            const RowSpan own{rows.first + rows.size() * part / parts, rows.first + rows.size() * (part + 1) / parts};
+            if (owed[fold] >= 0) {
+                sample.push_back({flight, own, fold});
+                owed[fold] -= static_cast<double>(own.size());
+            }
+            owed[fold] += static_cast<double>(own.size() * mostRows) / static_cast<double>(total);
+        }
+    }
+    return sample;
 }
 
 std::vector<Start> startsIn(const Basis& basis, std::span<const Piece> pieces, std::size_t steps, std::size_t most) {

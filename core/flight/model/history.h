@@ -28,7 +28,7 @@ struct Start {
 class History {
 public:
     /// Both must outlive it.
-    History(const Basis& basis, const Flight& flight) : basis_(&basis), now_{.flight = &flight} {}
+    History(const Basis& basis, const Flight& flight);
 
     /// The start in a row with a state. It is quick for rows in ascending order, and valid until the next call.
     const Start& at(std::size_t row);
@@ -38,6 +38,8 @@ private:
     void advance();
 
     const Basis* basis_;
+    /// Of `memorySpans`.
+    std::array<float, memoryCount> paces_{};
     Start now_;
     /// How many steps the controls have been far from any that were flown, as they are on the ground.
     std::size_t strange_ = 0;
@@ -53,6 +55,9 @@ struct Piece {
 
 /// All usable stretches, in fold 0.
 std::vector<Piece> piecesOf(std::span<const Flight> flights);
+
+/// About `mostRows` of the rows, in stretches of about `stretch` from all over each fold. All, if there are no more.
+std::vector<Piece> sampleOf(std::span<const Piece> pieces, std::size_t mostRows, std::size_t stretch);
 
 /// At most `most` starts, evenly spread over the rows that can be followed for `steps`.
 std::vector<Start> startsIn(const Basis& basis, std::span<const Piece> pieces, std::size_t steps, std::size_t most);

@@ -5,6 +5,7 @@
 #include "core/io/error.h"
 
 #include <algorithm>
+#include <atomic>
 #include <format>
 #include <ranges>
 
@@ -19,6 +20,9 @@ constexpr std::array<std::array<double, 3>, 3> bandwidthsByNearness{{{8, 4, 2}, 
 constexpr double clearGain = 0.97;
 constexpr double longestTimeConstant = 3;
 constexpr std::size_t mostTrainingStarts = 40000;
+/// Fifty minutes at 100 Hz, and a thousand rows or more for each coefficient of a linear model. Of longer logs a sample
+/// is fitted.
+constexpr std::size_t mostFittedRows = 300'000;
 
 std::vector<Piece> enoughOf(std::span<const Flight> flights, double horizon) {
     constexpr double leastRows = 200;
@@ -34,7 +38,7 @@ std::vector<Piece> enoughOf(std::span<const Flight> flights, double horizon) {
                                      "{:.0f} s or more. Add logs, or lower split.test",
                                      seconds, needed));
     }
-    return foldsOf(flights);
+    return fittedPiecesOf(flights, Basis{.period = period}.stepsIn(horizon));
 }
 
 struct Choice {
@@ -56,8 +60,8 @@ struct Choice {
 };
 
 /// The start of each piece, up to a total that is plenty for a few time constants.
-std::vector<Piece> sampleOf(std::vector<Piece> pieces) {
-    constexpr double mostRows = 30000;
+std::vector<Piece> beginningsOf(std::vector<Piece> pieces) {
+    constexpr std::size_t mostRows = 30000;
     double total = 0;
     for (const Piece& piece : pieces) {
         total += static_cast<double>(piece.rows.size());
@@ -66,18 +70,19 @@ std::vector<Piece> sampleOf(std::vector<Piece> pieces) {
         const auto kept = static_cast<std::size_t>(static_cast<double>(piece.rows.size()) * mostRows / total);
         piece.rows.last = piece.rows.first + std::min(piece.rows.size(), std::max<std::size_t>(kept, 1000));
     }
-    return pieces;
+    return sampleOf(pieces, 2 * mostRows, mostRows);
 }
 
 /// The time constants at which a linear model best predicts the folds that it has not seen, by pattern search.
 Basis withTimeConstants(Basis basis, const std::vector<Piece>& allPieces, const FitOptions& options,
                         const Context& context) {
-    const std::vector<Piece> pieces = sampleOf(allPieces);
+    const std::vector<Piece> pieces = beginningsOf(allPieces);
     const auto scoreOf = [&](const Basis& tried) {
         context.throwIfStopped();
         const Transitions transitions(tried, pieces);
         Choice choice;
-        choice.consider(Moments(transitions, transitions.table, {}, everywhere), {}, std::array{1e-5, 1e-3, 3e-2},
+        choice.consider(Moments(transitions, transitions.table, {}, everywhere, context), {},
+                        std::array{1e-5, 1e-3, 3e-2},
                         structureOf(tried, pieces.front().flight->channels, options.rules),
                         Validation(tried, pieces, tried.stepsIn(options.horizon), 512));
         return choice.score;
@@ -109,6 +114,21 @@ Basis withTimeConstants(Basis basis, const std::vector<Piece>& allPieces, const 
     return basis;
 }
 
+void requireMotion(const Transitions& transitions) {
+    if (transitions.spread.head<feature::controls>().maxCoeff() < 1e-6F) {
+        throw InputError(
+            "The fit is singular: the velocity, the rates and the tilt never change in the training flights. "
+            "Check log.columns, or log a flight in which each control is moved");
+    }
+}
+
+bool isFinite(const FittedModel& model) {
+    const auto sumOf = [](const Noise& noise) { return noise.sensor + noise.white + noise.gust + noise.drift; };
+    return std::ranges::all_of(model.dynamics.cells, [](const Coefficients& cell) { return cell.allFinite(); }) &&
+           model.dynamics.gate.allFinite() && model.dynamics.carry.allFinite() && model.bands.scale.allFinite() &&
+           std::ranges::all_of(model.bands.noise, [&](const Noise& noise) { return std::isfinite(sumOf(noise)); });
+}
+
 Transitions transitionsOf(std::span<const Flight> flights, const std::vector<Piece>& pieces, const FitOptions& options,
                           const Context& context) {
     context.report({"fitting time constants"});
@@ -117,19 +137,29 @@ Transitions transitionsOf(std::span<const Flight> flights, const std::vector<Pie
 
 } // namespace
 
+std::vector<Piece> fittedPiecesOf(std::span<const Flight> flights, std::size_t steps) {
+    // Stretches are many horizons long, and longer than the noise is alike.
+    return sampleOf(foldsOf(flights), mostFittedRows, std::max(3000UZ, 8 * steps));
+}
+
 Identification::Identification(std::span<const Flight> flights, const FitOptions& options, std::uint64_t seed,
                                const Context& context)
     : seed_(seed), pieces_(enoughOf(flights, options.horizon)),
       steps_(Basis{.period = flights.front().period}.stepsIn(options.horizon)),
       transitions_(transitionsOf(flights, pieces_, options, context)),
       validation_(transitions_.basis, pieces_, steps_, 1024), calibration_(transitions_.basis, pieces_, steps_, 512) {
+    requireMotion(transitions_);
     fit_.channels = flights.front().channels;
     fit_.spread = transitions_.spread;
     for (int column = 0; column < feature::one; ++column) {
+        context.throwIfStopped();
         Eigen::VectorXf values = transitions_.table.col(column);
-        std::ranges::sort(values);
-        fit_.low[column] = values[values.size() / 1000];
-        fit_.high[column] = values[values.size() - 1 - values.size() / 1000];
+        const auto ranked = [&](Eigen::Index rank) {
+            std::ranges::nth_element(values, values.begin() + rank);
+            return values[rank];
+        };
+        fit_.low[column] = ranked(values.size() / 1000);
+        fit_.high[column] = ranked(values.size() - 1 - values.size() / 1000);
     }
     // Motors that are cut just before a landing are no part of it.
     fit_.low.tail<4>() = fit_.low.tail<4>().cwiseMax(-strangeControls);
@@ -139,6 +169,10 @@ Identification::Identification(std::span<const Flight> flights, const FitOptions
         fit_[method].validation = validation_.errors(std::vector(transitions_.folds, fit_[method].dynamics));
     }
     fitOneStepModels(options, context);
+    if (!std::ranges::all_of(fit_.models, isFinite)) {
+        throw InputError(
+            "The fit is singular: a coefficient is not a number. Check model.structure, and the logs for vast values");
+    }
 }
 
 void Identification::fitOneStepModels(const FitOptions& options, const Context& context) {
@@ -149,9 +183,10 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
     const std::array structures{priors, priors.withoutHidden(), noPriors(basis)};
 
     context.report({"fitting local models"});
-    const Moments global(transitions_, transitions_.table, {}, everywhere);
+    const Moments global(transitions_, transitions_.table, {}, everywhere, context);
     std::array<Choice, 3> choices;
     for (std::size_t index = 0; index < choices.size(); ++index) {
+        context.throwIfStopped();
         choices[index].consider(global, {}, ridges, structures[index], validation_);
     }
     const Choice linear = choices[0];
@@ -162,9 +197,9 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
         const auto& bandwidths = bandwidthsByNearness[centres.size()];
         centres.push_back(centresOf(transitions_, nearness, options.cells, Random(seed_, "centres")));
         for (const double bandwidth : options.bandwidth ? std::span(&*options.bandwidth, 1) : bandwidths) {
-            context.throwIfStopped();
-            const Moments moments(transitions_, transitions_.table, centres.back(), bandwidth);
+            const Moments moments(transitions_, transitions_.table, centres.back(), bandwidth, context);
             for (auto [choice, structure] : std::views::zip(choices, structures)) {
+                context.throwIfStopped();
                 choice.consider(moments, {nearness, bandwidth}, std::array{choice.ridge}, structure, validation_);
             }
         }
@@ -173,12 +208,12 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
     const bool curved = choices[0].score < clearGain * linear.score;
 
     context.report({"fitting the noise"});
-    const WhitenedRegression whitened(transitions_, priors);
-    Choice causal{whitened.solve({}, everywhere)};
+    const WhitenedRegression whitened(transitions_, priors, context);
+    Choice causal{whitened.solve({}, everywhere, context)};
     causal.score = validation_.score(causal.models.without);
     if (const Kernel kernel = choices[0].kernel; curved) {
-        context.throwIfStopped();
-        Choice local{whitened.solve(centres[static_cast<std::size_t>(kernel.nearness)], kernel.bandwidth), kernel};
+        Choice local{whitened.solve(centres[static_cast<std::size_t>(kernel.nearness)], kernel.bandwidth, context),
+                     kernel};
         local.score = validation_.score(local.models.without);
         causal = local.score < clearGain * causal.score ? local : causal;
     }
@@ -192,7 +227,7 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
                         .kernel = choice.kernel,
                         .ridge = choice.ridge,
                         .validation = validation_.errors(choice.models.without)};
-        calibrate(method, choice.models.without);
+        calibrate(method, choice.models.without, context);
     };
     adopt(Method::Linear, linear, priors);
     adopt(Method::Causal, causal, whitened.structure());
@@ -203,24 +238,34 @@ void Identification::fitOneStepModels(const FitOptions& options, const Context& 
     const bool fromCausal = causal.score < plain.score;
     fit_[Method::Refined] = fit_[fromCausal ? Method::Causal : curved ? Method::Local : Method::Linear];
     fit_[Method::Refined].free = priors.free;
-    startRefining(fromCausal ? causal.models : plain.models, priors);
+    if (!fit_[Method::Refined].validation.allFinite()) {
+        throw InputError(
+            std::format("The fit is unstable: within {} s its predictions diverge on flights that it has not seen. "
+                        "Check model.structure, lower horizon, or log more flights",
+                        options.horizon));
+    }
+    context.throwIfStopped();
+    startRefining(fromCausal ? causal.models : plain.models, priors, global.total());
     if (curved) {
         // Where the local models differ much, it takes more of them to stand in for exact regression.
         Choice fine = choices[0];
         const Centres more = centresOf(transitions_, fine.kernel.nearness, std::min(4 * options.cells, mostCells),
                                        Random(seed_, "centres"));
-        fine.models = Moments(transitions_, transitions_.table, more, fine.kernel.bandwidth).solve(priors, fine.ridge);
+        fine.models =
+            Moments(transitions_, transitions_.table, more, fine.kernel.bandwidth, context).solve(priors, fine.ridge);
         adopt(Method::Local, fine, priors);
     }
 }
 
-void Identification::calibrate(Method method, std::span<const Dynamics> without) {
+void Identification::calibrate(Method method, std::span<const Dynamics> without, const Context& context) {
     FittedModel& model = fit_[method];
-    const NoiseModel noise = fitNoise(residualsOf(model.dynamics, transitions_), transitions_);
-    model.bands = calibration_.calibrate(without, noise, std::max(2 * steps_, transitions_.basis.stepsIn(1)));
+    const Eigen::MatrixXf residuals = residualsOf(model.dynamics, transitions_);
+    context.throwIfStopped();
+    const NoiseModel noise = fitNoise(residuals, transitions_);
+    model.bands = calibration_.calibrate(without, noise, std::max(2 * steps_, transitions_.basis.stepsIn(1)), context);
 }
 
-void Identification::startRefining(const FoldModels& first, const Structure& structure) {
+void Identification::startRefining(const FoldModels& first, const Structure& structure, const Eigen::MatrixXd& sums) {
     starts_.resize(transitions_.folds);
     for (std::size_t fold = 0; fold < starts_.size(); ++fold) {
         const auto own = pieces_ | std::views::filter([&](const Piece& piece) { return piece.fold == fold; }) |
@@ -234,8 +279,13 @@ void Identification::startRefining(const FoldModels& first, const Structure& str
                 starts.push_back(&start);
             }
         }
+        if (starts.empty()) {
+            throw InputError("Only one part of the training flights has unbroken stretches as long as horizon, so "
+                             "nothing is left to "
+                             "validate on. Lower horizon, or add logs without gaps");
+        }
         refinements_.emplace_back(leftOut < starts_.size() ? first.without[leftOut] : first.whole, structure,
-                                  transitions_, std::move(starts), steps_, fit_[Method::Refined].validation);
+                                  transitions_, sums, std::move(starts), steps_, fit_[Method::Refined].validation);
     }
 }
 
@@ -244,17 +294,27 @@ std::vector<Dynamics> Identification::refinedFolds() const {
            std::ranges::to<std::vector>();
 }
 
-PerQuantity Identification::refine(std::int64_t iteration) {
+PerQuantity Identification::refine(std::int64_t iteration, const Context& context) {
+    std::atomic<bool> stuck = false;
     parallelFor(refinements_.size(), [&](std::size_t index) {
-        refinements_[index].iterate(Random(seed_, "refinement", iteration * refinements_.size() + index));
+        if (!refinements_[index].iterate(Random(seed_, "refinement", iteration * refinements_.size() + index),
+                                         context)) {
+            stuck = true;
+        }
     });
     FittedModel& refined = fit_[Method::Refined];
     refined.dynamics = refinements_.back().model();
-    return refined.validation = validation_.errors(refinedFolds());
+    refined.validation = validation_.errors(refinedFolds());
+    if (stuck || !isFinite(refined) || !refined.validation.allFinite()) {
+        throw std::runtime_error(std::format("Refinement diverged in iteration {}: the model's predictions run away. "
+                                             "Lower horizon or steps, and train again",
+                                             iteration + 1));
+    }
+    return refined.validation;
 }
 
-void Identification::calibrate() {
-    calibrate(Method::Refined, refinedFolds());
+void Identification::calibrate(const Context& context) {
+    calibrate(Method::Refined, refinedFolds(), context);
 }
 
 void Identification::save(ArchiveWriter& out) const {

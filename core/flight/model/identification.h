@@ -20,18 +20,22 @@ struct FitOptions {
     Names rules{};
 };
 
+/// The usable stretches in their folds, or of very long logs a sample that is plenty. `steps` is the horizon.
+std::vector<Piece> fittedPiecesOf(std::span<const Flight> flights, std::size_t steps);
+
 /// Fits every model to a set of logs. The one-step models are ready at once, and the refined one improves by
 /// iterations.
 class Identification {
 public:
-    /// The flights must outlive it. Throws InputError if there is too little to fit.
+    /// The flights must outlive it. Throws InputError if there is too little to fit, or the fit diverges.
     Identification(std::span<const Flight> flights, const FitOptions& options, std::uint64_t seed,
                    const Context& context);
 
-    /// Returns the errors on the folds that are left out.
-    PerQuantity refine(std::int64_t iteration);
+    /// Returns the errors on the folds that are left out. Throws std::runtime_error if the model diverges.
+    /// Once cancelled it is half done, until `load` undoes that.
+    PerQuantity refine(std::int64_t iteration, const Context& context);
     /// Brings the refined model's bands up to date, which takes longer than an iteration.
-    void calibrate();
+    void calibrate(const Context& context);
 
     [[nodiscard]] const Fit& fit() const { return fit_; }
 
@@ -40,8 +44,8 @@ public:
 
 private:
     void fitOneStepModels(const FitOptions& options, const Context& context);
-    void calibrate(Method method, std::span<const Dynamics> without);
-    void startRefining(const FoldModels& first, const Structure& structure);
+    void calibrate(Method method, std::span<const Dynamics> without, const Context& context);
+    void startRefining(const FoldModels& first, const Structure& structure, const Eigen::MatrixXd& sums);
     [[nodiscard]] std::vector<Dynamics> refinedFolds() const;
 
     std::uint64_t seed_;

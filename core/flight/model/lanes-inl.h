@@ -206,10 +206,12 @@ HWY_INLINE OutputLanes<V> respond(const Stepper& model, const FeatureLanes<V>& f
     return outputs;
 }
 
+/// In m/s and rad/s. A model that gets there has diverged.
+constexpr float fastest = 1000;
+
 /// As Basis::advanced and Basis::delay. Speeds are limited, so that an unstable model stays finite.
 template <class V>
 HWY_INLINE void advance(const Stepper& model, OutputLanes<V> outputs, Body<V>& body, FeatureLanes<V>& features) {
-    constexpr float fastest = 1000;
     HWY_UNROLL(6)
     for (int row = 0; row < 6; ++row) {
         outputs[output::dynamic + row] += all<V>(model.prompt[row]) * outputs[row];

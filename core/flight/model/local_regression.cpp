@@ -1,10 +1,13 @@
 #include "core/flight/model/local_regression.h"
 
 #include "core/engine/parallel.h"
+#include "core/flight/model/products.h"
 
 #include <Eigen/Cholesky>
 
 #include <numeric>
+#include <optional>
+#include <ranges>
 
 namespace kestrel::flight {
 
@@ -37,25 +40,65 @@ Place placeOf(const Transitions& transitions, const Place& scale, const Place& f
     return (features - transitions.mean.head<feature::one>().transpose()).cwiseProduct(scale);
 }
 
-/// Of `count` rows of the table from `first` on, weighted by their nearness to a place.
-MatrixXd weightedSums(const Transitions& transitions, const Transitions::Table& table, Index first, Index count,
-                      const Place& place, Kernel kernel) {
-    constexpr Index chunk = 256;
-    const Place scale = scaleOf(transitions, kernel.nearness);
-    MatrixXd sums = MatrixXd::Zero(table.cols(), table.cols());
-    MatrixXd weighted;
-    for (Index done = 0; done < count; done += chunk) {
-        weighted.resize(table.cols(), std::min(chunk, count - done));
-        for (Index index = 0; index < weighted.cols(); ++index) {
-            const Index row = first + done + index;
-            const Place own = placeOf(transitions, scale, transitions.table.row(row).head<feature::one>());
-            const double rootOfWeight =
-                std::exp(-(own - place).squaredNorm() / (4 * kernel.bandwidth * kernel.bandwidth));
-            weighted.col(index) = rootOfWeight * table.row(row).cast<double>();
+/// Some rows of the transitions, few enough to stay in the processor's first cache.
+struct Chunk {
+    static constexpr Index most = 64;
+    Index first = 0;
+    Index count = 0;
+};
+
+std::vector<Chunk> chunksOf(const Transitions& transitions, std::optional<std::size_t> fold) {
+    std::vector<Chunk> chunks;
+    for (const Transitions::Run& run : transitions.runs) {
+        for (Index done = 0; run.fold == fold.value_or(run.fold) && done < run.count; done += Chunk::most) {
+            chunks.push_back({run.first + done, std::min(Chunk::most, run.count - done)});
         }
-        sums.selfadjointView<Eigen::Lower>().rankUpdate(weighted);
     }
-    return sums.selfadjointView<Eigen::Lower>();
+    return chunks;
+}
+
+/// A place, and how the transitions weigh by their distance from it.
+struct Viewpoint {
+    Place place = Place::Zero();
+    double bandwidth = everywhere;
+};
+
+/// The weighted sums of the products of a table's columns, from each viewpoint.
+std::vector<MatrixXd> weightedSums(const Transitions& transitions, const Transitions::Table& table,
+                                   std::span<const Chunk> chunks, Nearness nearness,
+                                   std::span<const Viewpoint> viewpoints, const Context& context) {
+    // Far smaller weights would be subnormal, and slow.
+    constexpr double leastExponent = -200;
+    const Place scale = scaleOf(transitions, nearness);
+    const bool local =
+        std::ranges::any_of(viewpoints, [](const Viewpoint& own) { return own.bandwidth != everywhere; });
+    const Index width = (table.cols() + blockPadding - 1) / blockPadding * blockPadding;
+    std::vector<MatrixXd> sums(viewpoints.size(), MatrixXd::Zero(width, width));
+    RowBlock rows = RowBlock::Zero(Chunk::most, width);
+    Eigen::Array<float, Chunk::most, feature::one> places = decltype(places)::Zero();
+    for (const auto& [first, count] : chunks) {
+        context.throwIfStopped();
+        rows.topLeftCorner(count, table.cols()) = table.middleRows(first, count).cast<double>();
+        for (Index row = 0; local && row < count; ++row) {
+            places.row(row) = placeOf(transitions, scale, transitions.table.row(first + row).head<feature::one>());
+        }
+        for (auto [viewpoint, own] : std::views::zip(viewpoints, sums)) {
+            Eigen::Array<double, Chunk::most, 1> weights = decltype(weights)::Ones();
+            if (viewpoint.bandwidth != everywhere) {
+                Eigen::Array<float, Chunk::most, 1> squares = decltype(squares)::Zero();
+                for (Index column = 0; column < feature::one; ++column) {
+                    squares += (places.col(column) - viewpoint.place[column]).square();
+                }
+                weights = squares.cast<double>() * (-0.5 / (viewpoint.bandwidth * viewpoint.bandwidth));
+                weights = weights.max(leastExponent).exp();
+            }
+            addOuterProducts(rows, table.cols(), std::span(weights.data(), count), own);
+        }
+    }
+    for (MatrixXd& own : sums) {
+        own = MatrixXd(own.topLeftCorner(table.cols(), table.cols()).selfadjointView<Eigen::Upper>());
+    }
+    return sums;
 }
 
 MatrixXd sumWithout(const std::vector<MatrixXd>& folds, std::size_t leftOut) {
@@ -130,7 +173,7 @@ Centres centresOf(const Transitions& transitions, Nearness nearness, int count, 
 }
 
 Moments::Moments(const Transitions& transitions, const Transitions::Table& table, const Centres& centres,
-                 double bandwidth)
+                 double bandwidth, const Context& context)
     : blank_(holdState(transitions.basis)), shares_(Eigen::VectorXf::Ones(1)),
       global_(transitions.folds, MatrixXd::Zero(table.cols(), table.cols())) {
     if (bandwidth != everywhere) {
@@ -145,19 +188,24 @@ Moments::Moments(const Transitions& transitions, const Transitions::Table& table
                                               places.rowwise().squaredNorm() / (2 * centres.blur))
                                                  .cast<float>();
     }
-    parallelFor((local_.size() + 1) * transitions.folds, [&](std::size_t task) {
-        const std::size_t centre = task / transitions.folds;
-        const std::size_t fold = task % transitions.folds;
-        const bool local = centre < local_.size();
-        for (const Transitions::Run& run : transitions.runs) {
-            if (run.fold == fold) {
-                (local ? local_[centre] : global_)[fold] +=
-                    weightedSums(transitions, table, run.first, run.count,
-                                 local ? Place(centres.places.row(static_cast<Index>(centre))) : Place::Zero(),
-                                 local ? Kernel{centres.nearness, bandwidth} : Kernel());
-            }
-        }
+    std::vector<Viewpoint> viewpoints(local_.size() + 1);
+    for (std::size_t centre = 0; centre < local_.size(); ++centre) {
+        viewpoints[centre] = {centres.places.row(static_cast<Index>(centre)), bandwidth};
+    }
+    // As many parts on any number of threads, so that the sums are the same.
+    constexpr std::size_t partsPerFold = 4;
+    std::vector<std::vector<MatrixXd>> parts(partsPerFold * transitions.folds);
+    parallelFor(parts.size(), [&](std::size_t part) {
+        const std::vector<Chunk> chunks = chunksOf(transitions, part / partsPerFold);
+        const auto edge = [&](std::size_t index) { return chunks.begin() + chunks.size() * index / partsPerFold; };
+        parts[part] = weightedSums(transitions, table, {edge(part % partsPerFold), edge(part % partsPerFold + 1)},
+                                   centres.nearness, viewpoints, context);
     });
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        for (std::size_t centre = 0; centre < viewpoints.size(); ++centre) {
+            (centre < local_.size() ? local_[centre] : global_)[part / partsPerFold] += parts[part][centre];
+        }
+    }
     const double share = fallbackShare(transitions);
     for (std::vector<MatrixXd>& folds : local_) {
         for (std::size_t fold = 0; fold < folds.size(); ++fold) {
@@ -192,12 +240,13 @@ MatrixXd Moments::total() const {
 
 ExactRegression::ExactRegression(Transitions transitions, Structure structure, Kernel kernel, double ridge)
     : transitions_(std::move(transitions)), structure_(std::move(structure)), kernel_(kernel), ridge_(ridge),
-      fallback_(fallbackShare(transitions_) * Moments(transitions_, transitions_.table, {}, everywhere).total()) {}
+      fallback_(fallbackShare(transitions_) * Moments(transitions_, transitions_.table, {}, everywhere, {}).total()) {}
 
 Outputs ExactRegression::respond(const Features& query) const {
     const Place place = placeOf(transitions_, scaleOf(transitions_, kernel_.nearness), query.head<feature::one>());
-    const MatrixXd sums =
-        weightedSums(transitions_, transitions_.table, 0, transitions_.table.rows(), place, kernel_) + fallback_;
+    const MatrixXd sums = weightedSums(transitions_, transitions_.table, chunksOf(transitions_, std::nullopt),
+                                       kernel_.nearness, std::array{Viewpoint{place, kernel_.bandwidth}}, {})[0] +
+                          fallback_;
     Coefficients coefficients = structure_.fixed;
     for (int row = 0; row < output::count; ++row) {
         solveInto(coefficients, sums, row, structure_, ridge_);

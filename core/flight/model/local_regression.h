@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/engine/random.h"
 #include "core/flight/model/structure.h"
 
@@ -43,7 +44,8 @@ struct FoldModels {
 class Moments {
 public:
     /// `table` has a row for each transition: the transitions' own, or a filtered copy.
-    Moments(const Transitions& transitions, const Transitions::Table& table, const Centres& centres, double bandwidth);
+    Moments(const Transitions& transitions, const Transitions::Table& table, const Centres& centres, double bandwidth,
+            const Context& context);
 
     /// `ridge` is the share of its variance that is added to each feature.
     [[nodiscard]] FoldModels solve(const Structure& structure, double ridge) const;

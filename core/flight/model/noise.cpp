@@ -2,6 +2,7 @@
 
 #include "core/engine/parallel.h"
 #include "core/flight/log/attitude.h"
+#include "core/flight/model/products.h"
 
 #include <numbers>
 
@@ -30,25 +31,37 @@ Eigen::MatrixXd spectrumTransform(Index lags) {
     return transform;
 }
 
+/// The spectra of sensor noise, white noise, gusts and drift of unit variance, for a range of gust spans.
+struct Spectra {
+    Spectra(double period, Index lags) : transform(spectrumTransform(lags)) {
+        const auto spectrumOf = [&](const Noise& noise) -> Eigen::VectorXd {
+            return transform * noise.autocovariance(period, lags);
+        };
+        Shapes shapes;
+        shapes << spectrumOf({.sensor = 1}), spectrumOf({.white = 1}), spectrumOf({}), spectrumOf({.drift = 1});
+        for (int candidate = 0; period * std::pow(1.2, candidate) < std::max(2.5, 2 * period); ++candidate) {
+            const double span = period * std::pow(1.2, candidate);
+            shapes.col(2) = spectrumOf({.gust = 1, .gustSpan = span});
+            bySpan.emplace_back(span, shapes);
+        }
+    }
+
+    using Shapes = Eigen::Matrix<double, frequencyCount, 4>;
+    Eigen::MatrixXd transform;
+    std::vector<std::pair<double, Shapes>> bySpan;
+};
+
 /// Minimises Whittle's approximation of the likelihood: by multiplicative updates of the four variances, for each of
 /// a range of gust spans.
-Noise fitSpectrum(const Eigen::VectorXd& autocovariance, double period) {
+Noise fitSpectrum(const Eigen::VectorXd& autocovariance, const Spectra& spectra) {
     using Spectrum = Eigen::Array<double, frequencyCount, 1>;
     if (autocovariance[0] < 1e-20) {
         return {};
     }
-    const Index lags = autocovariance.size();
-    const Eigen::MatrixXd transform = spectrumTransform(lags);
-    const Spectrum measured = (transform * autocovariance).array().max(1e-7 * autocovariance[0]);
+    const Spectrum measured = (spectra.transform * autocovariance).array().max(1e-7 * autocovariance[0]);
     Noise best;
     double leastMisfit = std::numeric_limits<double>::infinity();
-    for (int candidate = 0; period * std::pow(1.2, candidate) < std::max(2.5, 2 * period); ++candidate) {
-        const double span = period * std::pow(1.2, candidate);
-        Eigen::Matrix<double, frequencyCount, 4> shapes;
-        shapes << transform * Noise{.sensor = 1}.autocovariance(period, lags),
-            transform * Noise{.white = 1}.autocovariance(period, lags),
-            transform * Noise{.gust = 1, .gustSpan = span}.autocovariance(period, lags),
-            transform * Noise{.drift = 1}.autocovariance(period, lags);
+    for (const auto& [span, shapes] : spectra.bySpan) {
         Eigen::Vector4d variances = Eigen::Vector4d::Constant(autocovariance[0] / 5);
         Spectrum modelled;
         for (int iteration = 0; iteration < 200; ++iteration) {
@@ -85,10 +98,13 @@ Eigen::VectorXd Noise::autocovariance(double period, Index lags) const {
 
 Eigen::VectorXd autocovarianceOf(const Eigen::VectorXf& residuals, std::span<const Transitions::Run> runs, Index lags) {
     Eigen::VectorXd sums = Eigen::VectorXd::Zero(lags);
+    constexpr Index block = 1024;
     for (const Transitions::Run& run : runs) {
-        const Eigen::VectorXd own = residuals.segment(run.first, run.count).cast<double>();
-        for (Index lag = 0; lag < std::min(lags, run.count); ++lag) {
-            sums[lag] += own.head(run.count - lag).dot(own.tail(run.count - lag));
+        Eigen::VectorXd own = Eigen::VectorXd::Zero(run.count + lags);
+        own.head(run.count) = residuals.segment(run.first, run.count).cast<double>();
+        for (Index first = 0; first < run.count; first += block) {
+            addCorrelation(std::span(&own[first], std::min(block, run.count - first)), &own[first], 1,
+                           std::span(sums.data(), lags));
         }
     }
     return sums / static_cast<double>(residuals.size());
@@ -96,10 +112,11 @@ Eigen::VectorXd autocovarianceOf(const Eigen::VectorXf& residuals, std::span<con
 
 NoiseModel fitNoise(const Eigen::MatrixXf& residuals, const Transitions& transitions) {
     const auto lags = std::max<Index>(8, static_cast<Index>(transitions.basis.stepsIn(longestLag)));
+    const Spectra spectra(transitions.basis.period, lags);
     NoiseModel model;
     parallelFor(model.size(), [&](std::size_t row) {
-        model[row] = fitSpectrum(autocovarianceOf(residuals.col(static_cast<Index>(row)), transitions.runs, lags),
-                                 transitions.basis.period);
+        model[row] =
+            fitSpectrum(autocovarianceOf(residuals.col(static_cast<Index>(row)), transitions.runs, lags), spectra);
     });
     return model;
 }

@@ -49,11 +49,12 @@ Eigen::MatrixXf directionsOf(const Eigen::MatrixXd& covariance, const Transition
 } // namespace
 
 Refinement::Refinement(Dynamics model, const Structure& structure, const Transitions& transitions,
-                       std::vector<const Start*> starts, std::size_t steps, const PerQuantity& errors)
+                       const Eigen::MatrixXd& sums, std::vector<const Start*> starts, std::size_t steps,
+                       const PerQuantity& errors)
     : first_(std::move(model)), starts_(std::move(starts)), steps_(steps),
       weights_(quantitiesIn(starts_.front()->flight->channels) / (errors + 1e-9)), slopes_(steps + 1) {
     const Basis& basis = first_.basis;
-    const Eigen::MatrixXd sums = Moments(transitions, transitions.table, {}, everywhere).total();
+
     const Eigen::VectorXd mean = sums.col(feature::one) / sums(feature::one, feature::one);
     const Eigen::MatrixXd covariance = sums / sums(feature::one, feature::one) - mean * mean.transpose();
     // What a constant error in each output would have to be to explain the model's errors. Rates are damped, and so
@@ -144,8 +145,10 @@ Eigen::VectorXf Refinement::gradient(Random& random) {
     return result;
 }
 
-void Refinement::iterate(Random random) {
+bool Refinement::iterate(Random random, const Context& context) {
+    const std::int64_t before = updates_;
     for (int update = 0; update < updatesPerIteration; ++update) {
+        context.throwIfStopped();
         const Eigen::VectorXf slope = gradient(random);
         if (!std::isfinite(slope.squaredNorm())) {
             continue;
@@ -166,6 +169,7 @@ void Refinement::iterate(Random random) {
         parameters_.array() -= rate * (momentum_.array() / (size.sqrt() + 1e-12F) + decay * parameters_.array());
         average_ += std::max(1 / averagedUpdates, 4 / (count + 3)) * (parameters_ - average_);
     }
+    return updates_ > before;
 }
 
 void Refinement::save(ArchiveWriter& out) const {

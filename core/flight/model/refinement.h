@@ -11,11 +11,12 @@ namespace kestrel::flight {
 class Refinement {
 public:
     /// Trains on `starts`, which must outlive it, for `steps` ahead. `errors` are the model's there before refining.
-    Refinement(Dynamics model, const Structure& structure, const Transitions& transitions,
+    /// `sums` are the Moments::total of the transitions.
+    Refinement(Dynamics model, const Structure& structure, const Transitions& transitions, const Eigen::MatrixXd& sums,
                std::vector<const Start*> starts, std::size_t steps, const PerQuantity& errors);
 
-    /// Takes one iteration's updates.
-    void iterate(Random random);
+    /// Takes one iteration's updates, but for those whose predictions diverge. Returns whether it took any.
+    [[nodiscard]] bool iterate(Random random, const Context& context);
     /// The model after a running mean of the updates, which evens out their noise.
     [[nodiscard]] Dynamics model() const { return modelAt(average_); }
 

@@ -1,5 +1,6 @@
 #include "core/flight/model/rollout.h"
 
+#include <limits>
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
@@ -13,6 +14,17 @@ namespace kestrel::flight::HWY_NAMESPACE {
 
 using Tag = hn::CappedTag<float, laneCount>;
 using V = hn::Vec<Tag>;
+
+/// Makes the state NaN in the lanes that have diverged, so that no figure can be made of them.
+HWY_INLINE void markDiverged(Body<V>& body) {
+    const auto isSound = [](const Triple<V>& speeds)
+                             HWY_ATTR { return speeds.dot(speeds) < all<V>(fastest * fastest); };
+    const V mark = hn::IfThenZeroElse(hn::And(isSound(body.velocity), isSound(body.rates)),
+                                      all<V>(std::numeric_limits<float>::quiet_NaN()));
+    const Triple<V> marks{mark, mark, mark};
+    body = {
+        body.position + marks, {body.attitude.w + mark, body.attitude.v}, body.velocity + marks, body.rates + marks};
+}
 
 inline void runLanes(const Stepper& model, Rollout& rollout, std::span<const Accelerations> noise, std::size_t offset) {
     FeatureLanes<V> features;
@@ -41,6 +53,7 @@ inline void runLanes(const Stepper& model, Rollout& rollout, std::span<const Acc
             outputs[row] += all<V>(noise[step][row]);
         }
         advance(model, outputs, body, features);
+        markDiverged(body);
         body.to(rollout.states[step + 1], offset);
     }
 }

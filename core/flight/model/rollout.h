@@ -50,7 +50,7 @@ struct Rollout {
                        DisturbanceLanes& byDisturbance);
 
     std::size_t steps = 0;
-    /// From the start on. Positions are relative to the start's.
+    /// From the start on. Positions are relative to the start's. NaN from where a rollout diverges.
     std::vector<StateLanes> states;
     /// Of each step in turn. The controls are inputs, and so are the first step's hidden variables.
     std::vector<Lane> features;

@@ -74,10 +74,16 @@ PerQuantity Validation::errors(std::span<const Dynamics> without) const {
     return sums[0].last();
 }
 
-Bands Validation::calibrate(std::span<const Dynamics> without, const NoiseModel& noise, std::size_t reach) const {
+Bands Validation::calibrate(std::span<const Dynamics> without, const NoiseModel& noise, std::size_t reach,
+                            const Context& context) const {
     Bands bands{noise};
     std::vector surprises(starts_.size(), Surprises(reach));
-    parallelFor(starts_.size(), [&](std::size_t fold) { surprises[fold].add(without[fold], bands, starts_[fold]); });
+    parallelFor(starts_.size(), [&](std::size_t fold) {
+        for (const auto batch : std::span(starts_[fold]) | std::views::chunk(laneCount)) {
+            context.throwIfStopped();
+            surprises[fold].add(without[fold], bands, batch);
+        }
+    });
     for (std::size_t fold = 1; fold < surprises.size(); ++fold) {
         surprises[0] += surprises[fold];
     }

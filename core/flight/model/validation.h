@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/flight/model/bands.h"
 #include "core/flight/model/local_regression.h"
 
@@ -19,7 +20,8 @@ public:
     [[nodiscard]] PerQuantity errors(std::span<const Dynamics> without) const;
     [[nodiscard]] double score(std::span<const Dynamics> without) const { return scoreOf(errors(without), channels_); }
     /// Bands that hold the errors on unseen folds, up to `reach` steps ahead.
-    [[nodiscard]] Bands calibrate(std::span<const Dynamics> without, const NoiseModel& noise, std::size_t reach) const;
+    [[nodiscard]] Bands calibrate(std::span<const Dynamics> without, const NoiseModel& noise, std::size_t reach,
+                                  const Context& context) const;
 
 private:
     /// By fold.

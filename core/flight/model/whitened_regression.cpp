@@ -1,5 +1,8 @@
 #include "core/flight/model/whitened_regression.h"
 
+#include "core/engine/parallel.h"
+#include "core/flight/model/products.h"
+
 #include <Eigen/Cholesky>
 
 namespace kestrel::flight {
@@ -27,16 +30,17 @@ Eigen::VectorXf whiteningFilter(const Noise& noise, const Basis& basis) {
 
 } // namespace
 
-WhitenedRegression::WhitenedRegression(const Transitions& transitions, const Structure& priors)
+WhitenedRegression::WhitenedRegression(const Transitions& transitions, const Structure& priors, const Context& context)
     : transitions_(&transitions), structure_(priors) {
     // Hidden variables could mimic the gusts, so the first noise is fitted without them.
-    FoldModels models = Moments(transitions, transitions.table, {}, everywhere).solve(priors.withoutHidden(), ridge);
+    FoldModels models =
+        Moments(transitions, transitions.table, {}, everywhere, context).solve(priors.withoutHidden(), ridge);
     for (int round = 0; round < rounds; ++round) {
         noise_ = fitNoise(residualsOf(models.whole, transitions), transitions);
         structure_ = priors;
         for (int row = 0; row < output::count; ++row) {
             if (priors.free.row(row).any()) {
-                const Moments moments(transitions, filtered(row), {}, everywhere);
+                const Moments moments(transitions, filtered(row), {}, everywhere, context);
                 const auto count = static_cast<double>(transitions.table.rows());
                 Structure plain = priors;
                 plain.free.rightCols(plain.free.cols() - feature::hidden).setConstant(false);
@@ -51,11 +55,11 @@ WhitenedRegression::WhitenedRegression(const Transitions& transitions, const Str
     }
 }
 
-FoldModels WhitenedRegression::solve(const Centres& centres, double bandwidth) const {
-    FoldModels models = Moments(*transitions_, filtered(0), centres, bandwidth).solve(structure_, ridge);
+FoldModels WhitenedRegression::solve(const Centres& centres, double bandwidth, const Context& context) const {
+    FoldModels models = Moments(*transitions_, filtered(0), centres, bandwidth, context).solve(structure_, ridge);
     for (int row = 1; row < output::count; ++row) {
         if (structure_.free.row(row).any()) {
-            Moments(*transitions_, filtered(row), centres, bandwidth).solveRow(row, structure_, ridge, models);
+            Moments(*transitions_, filtered(row), centres, bandwidth, context).solveRow(row, structure_, ridge, models);
         }
     }
     return models;
@@ -65,12 +69,13 @@ Transitions::Table WhitenedRegression::filtered(int row) const {
     const Transitions::Table& table = transitions_->table;
     const Eigen::VectorXf filter = whiteningFilter(noise_[row], transitions_->basis).reverse();
     Transitions::Table result = Transitions::Table::Zero(table.rows(), table.cols());
-    for (const Transitions::Run& run : transitions_->runs) {
-        for (Index first = run.first; first + filter.size() <= run.first + run.count; ++first) {
-            result.row(first + filter.size() - 1).noalias() =
-                filter.transpose() * table.middleRows(first, filter.size());
+    parallelFor(transitions_->runs.size(), [&](std::size_t index) {
+        const Transitions::Run& run = transitions_->runs[index];
+        if (const Index rows = run.count - filter.size() + 1; rows > 0) {
+            addCorrelation(std::span(filter.data(), filter.size()), &table(run.first, 0), table.cols(),
+                           std::span(&result(run.first + filter.size() - 1, 0), rows * table.cols()));
         }
-    }
+    });
     return result;
 }
 

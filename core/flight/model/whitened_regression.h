@@ -12,9 +12,9 @@ class WhitenedRegression {
 public:
     /// Fits the noise and a linear model in turn, and keeps the coefficients that there is evidence for.
     /// `transitions` must outlive it.
-    WhitenedRegression(const Transitions& transitions, const Structure& priors);
+    WhitenedRegression(const Transitions& transitions, const Structure& priors, const Context& context);
 
-    [[nodiscard]] FoldModels solve(const Centres& centres, double bandwidth) const;
+    [[nodiscard]] FoldModels solve(const Centres& centres, double bandwidth, const Context& context) const;
     [[nodiscard]] const Structure& structure() const { return structure_; }
 
 private:

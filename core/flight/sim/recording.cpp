@@ -68,13 +68,14 @@ std::optional<Flight> attemptFlight(const Settings& settings, std::uint64_t seed
 
 } // namespace
 
-std::vector<Flight> recordFlights(const Settings& settings, std::uint64_t seed) {
+std::vector<Flight> recordFlights(const Settings& settings, std::uint64_t seed, const Context& context) {
     const auto count =
         valueOr<std::int64_t>(settings, "simulator.flights", simulatorType(settings) == SimulatorType::R50 ? 6 : 1);
     std::vector<Flight> flights;
     for (std::int64_t number = 1; number <= count; ++number) {
         std::optional<Flight> flight;
         for (int attempt = 0; attempt < attempts && !flight; ++attempt) {
+            context.throwIfStopped();
             const auto index = static_cast<std::uint64_t>(number * attempts + attempt);
             flight = attemptFlight(settings, seed, Random(seed, "recorded flight", index));
         }

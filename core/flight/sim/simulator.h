@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/context.h"
 #include "core/engine/random.h"
 #include "core/flight/log/flight.h"
 #include "core/flight/sim/course.h"
@@ -57,6 +58,6 @@ std::unique_ptr<Pilot> makePilot(const Settings& settings, Random noise);
 
 /// The logs of a project that has no data of its own: whole flights without a crash. Throws InputError if the gusts
 /// or the sensor noise are too strong for the pilot.
-std::vector<Flight> recordFlights(const Settings& settings, std::uint64_t seed);
+std::vector<Flight> recordFlights(const Settings& settings, std::uint64_t seed, const Context& context = {});
 
 } // namespace kestrel::flight

@@ -1,5 +1,6 @@
 #include "core/flight/log/attitude.h"
 #include "core/flight/model/identification.h"
+#include "core/flight/model/products.h"
 #include "core/flight/sim/benchmark.h"
 #include "tests/support/support.h"
 
@@ -124,6 +125,42 @@ private slots:
             const double expected = (lossOf(change) - lossOf(-change)) / 2;
             QCOMPARE_LT(std::abs(slope.cwiseProduct(change).sum() - expected), 0.05 * 1e-3 * slope.norm());
         }
+    }
+
+    void productsAreThoseOfEigenInAnyLanes() {
+        Random random(8, "test");
+        const auto rows = normal<Eigen::MatrixXf>(random, 37, 3 * blockPadding).cast<double>().eval();
+        const Eigen::VectorXd weights = rows.col(0);
+        const Eigen::MatrixXd expected = rows.transpose() * weights.asDiagonal() * rows;
+        for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+            hwy::SetSupportedTargetsForTest(target);
+            for (const Eigen::Index columns : {26, 33, 47}) {
+                Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(rows.cols(), rows.cols());
+                addOuterProducts(rows, columns, std::span(weights.data(), weights.size()), sums);
+                const Eigen::MatrixXd miss =
+                    (sums - expected).topLeftCorner(columns, columns).triangularView<Eigen::Upper>();
+                QCOMPARE_LT(miss.norm(), 1e-10);
+            }
+            Eigen::VectorXd results = Eigen::VectorXd::Ones(91);
+            addCorrelation(std::span(weights.data(), 9), rows.data(), 91, std::span(results.data(), results.size()));
+            QCOMPARE_LT(
+                ((results - Eigen::MatrixXd::Map(rows.data(), 91, 9) * weights.head(9)).array() - 1).matrix().norm(),
+                1e-10);
+        }
+        hwy::SetSupportedTargetsForTest(0);
+    }
+
+    void aSampleSpreadsOverEveryFold() {
+        const std::array flights{Flight{.name = {}, .usable = {{0, 3'600'000}}}};
+        QCOMPARE(sampleOf(foldsOf(flights), 3'600'000, 3000).size(), 4U);
+        std::array<std::size_t, 4> sizes{};
+        std::size_t last = 0;
+        for (const Piece& piece : fittedPiecesOf(flights, 50)) {
+            QVERIFY(piece.rows.first >= last && piece.rows.first < last + 40'000);
+            last = piece.rows.last;
+            sizes.at(piece.fold) += piece.rows.size();
+        }
+        QVERIFY(std::ranges::min(sizes) >= 72'000 && std::ranges::max(sizes) <= 78'000);
     }
 
     void noiseIsRecovered() {
