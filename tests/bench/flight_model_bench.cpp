@@ -1,13 +1,13 @@
 // Prediction errors, the bands' coverage, the cached model beside exact regression, and how a fit grows with its logs.
 
 #include "core/flight/learnt.h"
-#include "core/flight/sim/simulator.h"
-#include "tests/flight/runs.h"
+#include "core/flight/log/logbook.h"
+#include "tests/flight/long_logs.h"
 #include "tests/support/program.h"
 #include "tests/support/support.h"
+#include "tests/support/timing.h"
 
 #include <QElapsedTimer>
-#include <sys/resource.h>
 
 #include <print>
 #include <ranges>
@@ -25,42 +25,45 @@ double secondsOf(const auto& work) {
     return static_cast<double>(timer.nsecsElapsed()) / 1e9;
 }
 
-/// The simulator flies at 50 Hz, so a row is put between every two.
-Flight atTwiceTheRate(const Flight& flight) {
-    Flight fine{.name = flight.name, .period = flight.period / 2};
-    for (const auto& [now, next] : flight.states | std::views::pairwise) {
-        fine.controls.insert(fine.controls.end(), 2, flight.controls[fine.states.size() / 2]);
-        fine.states.push_back(now);
-        fine.states.push_back({(now.position + next.position) / 2, now.attitude.slerp(0.5, next.attitude),
-                               (now.velocity + next.velocity) / 2, (now.rates + next.rates) / 2});
+/// `data` is a log or a folder of logs, and `log` one to predict from.
+void timeCommands(const Scratch& scratch, const std::string& name, const std::filesystem::path& data,
+                  const std::filesystem::path& log) {
+    const auto measure = [&](std::string_view what, const QStringList& arguments) {
+        return measureCommand(std::format("{}: {}", name, what), scratch / "", arguments);
+    };
+    const auto run = QString::fromStdString(name);
+    measure("train", {"train", "heli-model", "--out", run, "--data", QString::fromStdString(data)});
+    const QJsonValue report = measure("eval", {"eval", run});
+    std::println("{}: the best misses by {:.4f} m and {:.4f} m/s", name,
+                 report["models"]["best"]["position"].toDouble(), report["models"]["best"]["velocity"].toDouble());
+    if (!log.empty()) {
+        measure("predict", {"predict", run, QString::fromStdString(log)});
+        measure("export", {"export", run, "--format", "report", "--out", "report.md"});
+        measure("resume for 10 more", {"resume", run, "--set", "steps=110"});
     }
-    return fine;
+    std::filesystem::remove_all(data);
 }
 
 void timeLongLogs(const Scratch& scratch) {
-    for (const int minutes : {15, 30, 60}) {
-        const auto folder = scratch / std::format("{} minutes", minutes);
-        {
-            auto flights = recordFlights(
-                flightSettings({std::format("simulator.flights={}", minutes / 5), "simulator.duration=300"}), 1);
-            std::ranges::transform(flights, flights.begin(), atTwiceTheRate);
-            writeLogs(flights, folder);
-        }
-        const QString run = QString("run%1").arg(minutes);
-        const double seconds = secondsOf([&] {
-            for (const QStringList& command :
-                 {QStringList{"train", "heli-model", "--out", run, "--data", QString::fromStdString(folder)},
-                  {"eval", run}}) {
-                if (const auto result = Program(scratch / "", command).finish(); result.status != 0) {
-                    throw std::runtime_error(result.errors.toStdString());
-                }
-            }
-        });
-        rusage usage{};
-        getrusage(RUSAGE_CHILDREN, &usage);
-        std::println("{} minutes at 100 Hz: train and eval in {:.1f} s; peak memory so far {:.2f} GB", minutes, seconds,
-                     static_cast<double>(usage.ru_maxrss) * 1024 / 1e9);
+    const auto csv = scratch / "long.csv";
+    for (const int hours : {1, 10}) {
+        writeAtomically(csv, formatLog(longFlight(hours)));
+        timeCommands(scratch, std::format("{} h of CSV", hours), csv, csv);
     }
+    writeAtomically(scratch / "long.ulg", ulogOf(longFlight(10)));
+    timeCommands(scratch, "10 h of ULog", scratch / "long.ulg", {});
+
+    std::vector<Flight> flights;
+    for (const Flight& flight : fastFlights(13, 1200)) {
+        for (std::size_t first = 0; first + 3000 <= flight.states.size() && flights.size() < 500; first += 3000) {
+            flights.push_back({.name = {},
+                               .period = flight.period,
+                               .states = {std::from_range, std::span(flight.states).subspan(first, 3000)},
+                               .controls = {std::from_range, std::span(flight.controls).subspan(first, 3000)}});
+        }
+    }
+    writeLogs(flights, scratch / "many");
+    timeCommands(scratch, "500 logs of 30 s", scratch / "many", {});
 }
 
 Model onOtherData(Model model, const Paths& data) {

@@ -1,17 +1,25 @@
-// Panning a plot of a million samples, and the time from dropping real logs on the window to every plot.
+// Panning a plot of a million samples, the time from dropping real logs on the window to every plot, and the window
+// with a log of ten hours.
 
 #include "app/main_window.h"
 #include "app/project_window.h"
 #include "core/engine/parallel.h"
+#include "tests/flight/long_logs.h"
+#include "tests/support/timing.h"
 #include "tests/support/user_folders.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/theme.h"
 #include "widgets/flight/flight_scene.h"
+#include "widgets/flight/import_page.h"
+#include "widgets/flight/log_panel.h"
 #include "widgets/flight/plugin.h"
 #include "widgets/flight/replay_panel.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QListWidget>
+#include <QTabWidget>
+#include <QThreadPool>
 
 #include <cmath>
 #include <print>
@@ -94,6 +102,47 @@ void openLogs(const std::filesystem::path& folder) {
                  trained, secondsOf(clock));
 }
 
+void workOnLongLog(const std::filesystem::path& file) {
+    writeAtomically(file, flight::formatLog(test::longFlight(10)));
+    const std::array plugins{flight::plugin()};
+    auto window = std::make_unique<MainWindow>(plugins);
+    window->resize(1366, 768);
+    window->show();
+    const auto measure = [](const std::string& what, const auto& start, const auto& done) {
+        test::measureInWindow("10 h: " + what, start, done);
+    };
+    measure(
+        "dropping it on the window", [&] { window->openFiles({file}); }, [&] { return window->project() != nullptr; });
+    Session& session = window->project()->session();
+    for (const int seconds : {1, 2, 4, 7}) {
+        session.runner().train();
+        QTest::qWait(1000 * seconds);
+        measure(
+            std::format("Stop after {} s", seconds), [&] { session.runner().stop(); },
+            [&] { return session.runner().wait(0); });
+    }
+    measure(
+        "training", [&] { session.runner().train(); },
+        [&] { return session.status().state == RunState::Finished || session.status().error; });
+    if (session.status().error) {
+        std::rethrow_exception(session.status().error);
+    }
+    const auto raise = [](const QWidget* panel) { panel->parentWidget()->parentWidget()->raise(); };
+    for (const flight::FitPanel* panel : window->findChildren<flight::FitPanel*>()) {
+        measure(
+            panel->parentWidget()->parentWidget()->windowTitle().toStdString(), [&] { raise(panel); },
+            [&] { return panel->upToDate(); });
+    }
+    const auto* logs = window->findChild<flight::LogsPanel*>();
+    measure("Logs", [&] { raise(logs); }, [&] { return logs->findChild<Plot*>("state")->curveCount() > 0; });
+    auto* page = logs->findChild<flight::ImportPage*>();
+    measure(
+        "the import page", [&] { logs->findChild<QTabWidget*>()->setCurrentWidget(page); },
+        [&] { return page->findChild<QListWidget*>("verdicts")->count() > 1; });
+    std::println("10 h: peak memory {:.2f} GB", test::memoryOf(QCoreApplication::applicationPid(), "VmHWM"));
+    measure("closing", [&] { window.reset(); }, [] { return QThreadPool::globalInstance()->waitForDone(0); });
+}
+
 } // namespace
 
 int main(int argc, char** argv) try {
@@ -108,6 +157,7 @@ int main(int argc, char** argv) try {
     } else {
         openLogs(test::dataFolder() / "flight/nanobench/train");
     }
+    workOnLongLog(home / "ten hours.csv");
 } catch (const std::exception& error) {
     qFatal("%s", error.what());
 }
