@@ -3,12 +3,20 @@
 #include "core/io/error.h"
 #include "core/io/file.h"
 
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
+
 #include <ranges>
 #include <set>
+#include <sstream>
+#include <utility>
 
 namespace kestrel {
 
 namespace {
+
+constexpr auto pastTheLimit =
+    "is past the limit of 32 levels of nesting, 100,000 values and 4 MiB with aliases expanded";
 
 /// With every alias expanded.
 struct Bulk {
@@ -19,8 +27,7 @@ struct Bulk {
 void check(const YAML::Node& node, const std::filesystem::path& file, int depth, Bulk& bulk) {
     bulk.bytes += node.Scalar().size();
     if (depth > 32 || ++bulk.values > 100'000 || bulk.bytes > 4 * mebibyte) {
-        throw InputError(file, lineOf(node),
-                         "is past the limit of 32 levels of nesting, 100,000 values and 4 MiB with aliases expanded");
+        throw InputError(file, lineOf(node), pastTheLimit);
     }
     std::set<std::string> keys;
     for (const auto& child : node) {
@@ -37,10 +44,39 @@ void check(const YAML::Node& node, const std::filesystem::path& file, int depth,
     }
 }
 
+/// yaml-cpp 0.8 takes a stray comma for an empty document and stays on it, so that LoadAll fills all memory.
+class StallWatch : public YAML::EventHandler {
+public:
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        if (std::exchange(last_, mark.pos) == mark.pos) {
+            throw YAML::ParserException(mark, "has a stray character, such as a comma outside brackets");
+        }
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+    void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+    void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+    void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+    void OnMapEnd() override {}
+
+private:
+    int last_ = -1;
+};
+
+void requireEnd(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (StallWatch watch; parser.HandleNextDocument(watch);) {
+    }
+}
+
 } // namespace
 
 YAML::Node parseYaml(const std::string& text, const std::filesystem::path& file) {
     try {
+        requireEnd(text);
         auto documents = YAML::LoadAll(text) |
                          std::views::filter([](const YAML::Node& node) { return !node.IsNull(); }) |
                          std::ranges::to<std::vector>();
@@ -54,6 +90,8 @@ YAML::Node parseYaml(const std::string& text, const std::filesystem::path& file)
         Bulk bulk;
         check(root, file, 0, bulk);
         return root;
+    } catch (const YAML::DeepRecursion& error) {
+        throw InputError(file, static_cast<std::size_t>(error.mark.line) + 1, pastTheLimit);
     } catch (const YAML::Exception& error) {
         throw InputError(file, static_cast<std::size_t>(error.mark.line) + 1,
                          error.msg + (text.contains('\t') || text.contains("\u00A0")

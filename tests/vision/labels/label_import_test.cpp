@@ -133,6 +133,7 @@ private slots:
         row("class past the list", {names, {"set/a.txt", "1 0.1 0.3 0.1 0.2"}}, "names only classes 0 to 0");
         row("gap in names", {{"obj.names", "a\n\nb"}, {"set/a.txt", yoloBall}}, "obj.names, line 2");
         row("Latin-1 names", {{"obj.names", "bal\xF3n"}, {"set/a.txt", yoloBall}}, "UTF-8");
+        row("stray comma in YAML", {{"data.yaml", ",names: [a]"}, {"set/a.txt", yoloBall}}, "line 1: has a stray");
         row("gap in YAML", {{"data.yaml", "names: {0: a, 2: b}"}, {"set/a.txt", yoloBall}}, "has no class 1");
         row("two lists", {names, {"classes.txt", "b"}, {"set/a.txt", yoloBall}}, "other classes than obj.names");
         row("cut XML", {{"set/a.xml", vocBall().substr(0, vocBall().size() - 30)}},
