@@ -3,6 +3,7 @@
 #include "core/io/file.h"
 #include "core/navigation/khepera/model.h"
 #include "core/navigation/khepera/settings.h"
+#include "tests/support/full_disk.h"
 #include "tests/support/user_folders.h"
 #include "widgets/navigation/arena_view.h"
 #include "widgets/navigation/network_view.h"
@@ -163,6 +164,25 @@ private slots:
         QVERIFY(near(direction(drive().frame()->pose.heading), {0, -1}));
     }
 
+    void anEditWaitsForAFullDisk() {
+        const Arena before = arenaOf(stored());
+        press(Qt::Key_O);
+        {
+            const auto full = fillDisk(16);
+            click({0.74, 0.25});
+            click({0.55, 0.44});
+        }
+        press(Qt::Key_V);
+        VERIFY_CONTAINS(help(), "project.yaml: cannot be written");
+        QVERIFY(arenaOf(stored()) == before && showsObstacleAt({0.74, 0.25}));
+        AWAIT(!help().contains("NOT SAVED"));
+        QCOMPARE(arenaOf(stored()).obstacles.size(), before.obstacles.size() + 2);
+        undo();
+        QCOMPARE(arenaOf(stored()).obstacles.size(), before.obstacles.size() + 1);
+        undo();
+        QVERIFY(arenaOf(stored()) == before);
+    }
+
     void anArenaWithoutRoomIsRefused() {
         const Arena before = arenaOf(stored());
         press(Qt::Key_O);
@@ -280,6 +300,28 @@ private slots:
         QVERIFY(!frames.wait(200));
         window_.project()->resetLayout();
         QVERIFY(frames.wait());
+    }
+
+    void drivingRestsUntilTheUserDoesSomething() {
+        LiveDrive impatient(drive().document(), std::chrono::milliseconds(100));
+        QWidget viewer(&window_);
+        impatient.showIn(&viewer);
+        viewer.show();
+        QSignalSpy frames(&impatient, &LiveDrive::moved);
+        press(Qt::Key_Shift);
+        QVERIFY(!impatient.resting() && frames.wait());
+        AWAIT(impatient.resting());
+        AWAIT(!frames.wait(100));
+    }
+
+    void theNetworkIsExported() {
+        const auto& network = the<NetworkView>();
+        network.exportTo(QString::fromStdString(home_ / "network.png"));
+        QCOMPARE(QImage(QString::fromStdString(home_ / "network.png")).size(), 2 * network.size());
+        the<QPushButton>("Hand-wired").click();
+        network.exportTo(QString::fromStdString(home_ / "network.csv"));
+        VERIFY_CONTAINS(QString::fromStdString(readFile(home_ / "network.csv", mebibyte)),
+                        "\"Front left\",\"Right motor\",-10\n");
     }
 
     void theCameraSeesWhatIsEdited() {

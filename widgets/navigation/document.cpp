@@ -121,6 +121,10 @@ void Document::followSession() {
             edited_ = true;
         }
     }
+    for (const Value& value : waiting_) {
+        now.set(value.name, value.inRun);
+        edited_ = true;
+    }
     seen_ = source;
     awaitingRun_ = false;
     if (now == settings_) {

@@ -20,6 +20,13 @@ constexpr double period = khepera::period;
 /// In points, which lie at least a quarter of the robot's radius apart.
 constexpr std::size_t trailLength = 400;
 
+/// Not one that comes of a window opening under the mouse.
+bool isUsers(const QEvent& event) {
+    constexpr std::array types{QEvent::MouseMove, QEvent::MouseButtonPress, QEvent::Wheel, QEvent::KeyPress,
+                               QEvent::KeyRelease};
+    return event.spontaneous() && std::ranges::contains(types, event.type());
+}
+
 bool holds(const Bounds& bounds, Point point) {
     return bounds.low.x < point.x && point.x < bounds.high.x && bounds.low.y < point.y && point.y < bounds.high.y;
 }
@@ -42,7 +49,7 @@ void LiveDrive::showIn(QWidget* viewer) {
 }
 
 bool LiveDrive::eventFilter(QObject* viewer, QEvent* event) {
-    if (event->isInputEvent()) {
+    if (isUsers(*event)) {
         wake();
     } else if (event->type() == QEvent::Show && viewers_.contains(viewer)) {
         inView_.insert(viewer);
