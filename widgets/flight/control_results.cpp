@@ -1,5 +1,6 @@
 #include "widgets/flight/control_results.h"
 
+#include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/flight/control_costs.h"
 
@@ -112,7 +113,8 @@ void ResultsPanel::tabulate(const Trained& trained, const std::vector<Row>& rows
         const bool own = row.flyer == Flyer::Policy;
         const QString flyer = trained.nameOf(row.flyer);
         const QString world = "In " + Trained::nameOf(row.world);
-        const QStringList texts = QStringList{own ? world : flyer} + figuresOf(row.outcome);
+        const QStringList texts =
+            QStringList{own ? capitalized(Trained::nameOf(row.world)) : flyer} + figuresOf(row.outcome);
         for (int column = 0; column < texts.size(); ++column) {
             auto* item = new QTableWidgetItem(texts[column]);
             item->setTextAlignment((column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
