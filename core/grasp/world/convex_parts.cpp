@@ -303,8 +303,10 @@ std::vector<Mesh> convexParts(const Mesh& mesh, const Context& context) {
     std::vector<Mesh> hulls;
     for (Part& part : parts) {
         if (!part.hull.vertices.empty()) {
-            flattenFaces(part.hull);
-            hulls.push_back(std::move(part.hull));
+            Mesh flattened = part.hull;
+            flattenFaces(flattened);
+            // A sliver may be pressed into one plane, of which MuJoCo can make no solid.
+            hulls.push_back(volumeOf(flattened) > 0.1 * volumeOf(part.hull) ? flattened : part.hull);
         }
     }
     return hulls;

@@ -104,6 +104,12 @@ private slots:
         QCOMPARE_LT(std::abs(massOf(both) / (1.5 * 600 * archVolume) - 1), 0.02);
     }
 
+    void aSliverAmongItsPartsStaysASolid() {
+        const QString bent =
+            QString::fromUtf8(archObj).replace("v 90 30 0\nv 90 30 40\nv 0 30 40", "v 70 0 25\nv 70 0 0\nv 90 0 0");
+        QCOMPARE_GT(massOf(loadMesh("bent.obj", bent.toStdString())), 0);
+    }
+
     void keepsTheHoleOfAFineRing() {
         Block ring = loadMesh("ring.stl", binaryStlOf(torus(120)));
         const double volume = 2 * M_PI * 30 * M_PI * 8 * 8 * 1e-9;
