@@ -107,6 +107,7 @@ std::vector<Labelled> labelledFor(const Names& classes, std::span<const Labelled
 /// that a rare class is not lost. A picture's lot depends on its key alone, so the sample stays put as labels arrive.
 std::vector<Source> sourcesOf(const std::vector<Labelled>& pictures, const Names& classes) {
     std::vector<std::pair<std::uint64_t, std::size_t>> lots;
+    lots.reserve(pictures.size());
     for (std::size_t i = 0; i < pictures.size(); ++i) {
         lots.emplace_back(Random(0, pictures[i].source.picture().key).bits(), i);
     }

@@ -127,7 +127,8 @@ void writeDocument(const fs::path& home, const fs::path& file, const Json& docum
     std::error_code error;
     fs::path folder = home;
     for (const fs::path& name : file.lexically_relative(home).parent_path()) {
-        if (fs::is_symlink(folder /= name, error) || name == "..") {
+        folder /= name;
+        if (fs::is_symlink(folder, error) || name == "..") {
             throw InputError(
                 folder, "is a link, and annotations are written only inside their own folder; replace it with a copy");
         }

@@ -240,7 +240,7 @@ private slots:
             QCOMPARE(::pipe(pipe.data()), 0);
             const pid_t writer = fork();
             QVERIFY(writer >= 0);
-            for (int number = 0; writer == 0; ++number) {
+            for (int number = 0; writer == 0 && number <= 1000; ++number) {
                 dataset.annotate(number % pictures, editOf(number), imageSize());
                 if (write(pipe[1], "+", 1) != 1 || number == 1000) {
                     _exit(1);
