@@ -43,6 +43,10 @@ void strip(mjSpec& spec) {
     }
     for (mjsElement* element : elementsOf(spec, mjOBJ_HFIELD)) {
         mjsHField& field = *mjs_asHField(element);
+        // One without a name goes by its file's.
+        if (*mjs_getString(mjs_getName(element)) == '\0') {
+            mjs_setName(element, fs::path(mjs_getString(field.file)).stem().c_str());
+        }
         mjs_setString(field.file, "");
         field.nrow = field.ncol = 2;
         mjs_setFloat(field.userdata, std::array<float, 4>{}.data(), 4);

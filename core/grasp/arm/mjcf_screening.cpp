@@ -40,7 +40,7 @@ Amount amountOf(const pugi::xml_node& element) {
         const std::string_view name = attribute.name();
         const bool sizesTables = name.starts_with("nuser_") || name == "nkey" || name == "actdim" || name == "nsample";
         elements += sizesTables ? 10 * sizeIn(attribute)
-                                : static_cast<double>(std::string_view(attribute.value()).size() / 2048);
+                                : static_cast<double>(std::string_view(attribute.value()).size()) / 2048;
     }
     const std::string_view name = element.name();
     return {elements, name == "body" || name == "joint" || name == "freejoint" || name == "site" ? 1 : 0};
