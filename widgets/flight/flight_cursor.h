@@ -19,7 +19,6 @@ public:
     [[nodiscard]] double time() const { return time_; }
 
     void moveTo(const std::string& flight, double time);
-    void setTime(double time) { moveTo(flight_, time); }
 
 signals:
     /// The flight or the time is another.
