@@ -11,9 +11,11 @@
 #include "core/experiment/run_export.h"
 #include "core/experiment/sweep.h"
 #include "core/io/error.h"
+#include "core/io/file.h"
 #include "core/io/text.h"
 
 #include <CLI/CLI.hpp>
+#include <malloc.h>
 #include <nlohmann/json.hpp>
 
 #include <csignal>
@@ -273,6 +275,10 @@ private:
 int runCommandLine(int argc, const char* const* argv, Plugins plugins) {
     // A file that outgrows its quota then fails like one on a full disk, with a message.
     std::signal(SIGXFSZ, SIG_IGN);
+    // Left to adapt, glibc serves each simulation's megabytes from the heap, where small, lasting blocks then pin them:
+    // a gigabyte in ten minutes of grasping.
+    mallopt(M_MMAP_THRESHOLD, 4 * mebibyte);
+    mallopt(M_TRIM_THRESHOLD, 64 * mebibyte);
     std::optional<Lockstep> lockstep;
     try {
         const int status = CommandLine(plugins, lockstep).run(argc, argv);

@@ -54,6 +54,13 @@ function(kestrel_library name)
     endif()
 endfunction()
 
+set(KESTREL_TEST_SECONDS 280 CACHE STRING "The longest that a test program may take")
+set(test_environment
+    QT_QPA_PLATFORM=xcb
+    UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+    LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/outside_leaks.txt
+    TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/outside_races.txt)
+
 # kestrel_tests(library...)
 # One Qt Test program for each *_test.cpp in the calling folder.
 function(kestrel_tests)
@@ -70,7 +77,7 @@ function(kestrel_tests)
             kestrel_use_flavour(${name} tests)
         endif()
         add_test(NAME ${name} COMMAND ${name})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 280 ENVIRONMENT QT_QPA_PLATFORM=xcb)
+        set_tests_properties(${name} PROPERTIES TIMEOUT ${KESTREL_TEST_SECONDS} ENVIRONMENT "${test_environment}")
         if(name MATCHES "^(command_line|pgdqn|flight_control|flight_model|vision_study|cluster)_test$")
             # The longest start first, so that no core idles at the end.
             set_tests_properties(${name} PROPERTIES COST 100)

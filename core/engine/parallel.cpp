@@ -6,6 +6,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <future>
 #include <mutex>
 #include <optional>
 
@@ -32,8 +33,20 @@ void setThreadBudget(int threads) {
 }
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
+#ifdef __SANITIZE_THREAD__
+    // The sanitizer cannot see into TBB, and would take each of its hand-overs for a race.
+    const auto everyOther = [&](std::size_t first) {
+        for (std::size_t index = first; index < count; index += 2) {
+            work(index);
+        }
+    };
+    auto odd = std::async(count > 1 ? std::launch::async : std::launch::deferred, everyOther, 1);
+    everyOther(0);
+    odd.get();
+#else
     const auto loop = [&] { tbb::parallel_for(std::size_t{0}, count, work, tbb::simple_partitioner()); };
     widerArena ? widerArena->execute(loop) : loop();
+#endif
 }
 
 std::vector<double> evaluateInBlocks(const Evaluation& evaluation, const BlockFunction& function,

@@ -218,6 +218,7 @@ void Pgdqn::saveCheckpoint(ArchiveWriter& out) const {
 void Pgdqn::loadCheckpoint(ArchiveReader& in) {
     episode_ = in.get<std::uint64_t>();
     current_ = loadSituation(rules_.world, in);
+    in.require(isPlayable(rules_.world, current_) || rules_.goesOn(current_));
     upcoming_.reset();
     learner_.load(in);
 }

@@ -3,6 +3,7 @@
 #include "app/report_export.h"
 #include "core/engine/run_notes.h"
 #include "tests/support/user_folders.h"
+#include "tests/support/window.h"
 #include "widgets/common/dashboard.h"
 #include "widgets/common/legend.h"
 #include "widgets/common/plot.h"
@@ -20,8 +21,6 @@ using namespace kestrel;
 using namespace kestrel::test;
 namespace fs = std::filesystem;
 
-#define AWAIT(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
-
 constexpr auto awkward = "<script>&\"%1 =1+1 é";
 
 /// One user's visit, in order.
@@ -34,8 +33,7 @@ class ExperimentsWindowTest : public QObject {
 
     template <class Widget>
     Widget& the(const QString& name = {}) {
-        auto* found = window_.findChild<Widget*>(name);
-        return found != nullptr ? *found : throw std::runtime_error("nothing is called " + name.toStdString());
+        return child<Widget>(window_, name);
     }
     Session& session() { return window_.project()->session(); }
     void press(const QString& action) { the<QAction>(action).trigger(); }

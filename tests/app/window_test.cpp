@@ -4,6 +4,7 @@
 #include "core/io/file.h"
 #include "tests/grasp/support/scenes.h"
 #include "tests/support/user_folders.h"
+#include "tests/support/window.h"
 #include "widgets/common/log_panel.h"
 #include "widgets/common/view_3d.h"
 #include "widgets/grasp/capture_panel.h"
@@ -52,8 +53,7 @@ class WindowTest : public QObject {
 
     template <class Widget>
     Widget& find(const char* name = nullptr) {
-        auto* found = window_.findChild<Widget*>(name);
-        return found != nullptr ? *found : throw std::runtime_error(Widget::staticMetaObject.className());
+        return child<Widget>(window_, name);
     }
     const RunStatus& status() { return window_.project()->session().status(); }
     const QImage& frameOf(const char* panel) { return find<QDockWidget>(panel).findChild<View3D*>()->frame(); }

@@ -5,6 +5,7 @@
 #include "app/project_window.h"
 #include "core/engine/parallel.h"
 #include "tests/support/program.h"
+#include "tests/support/timing.h"
 #include "tests/support/user_folders.h"
 #include "widgets/common/dashboard.h"
 #include "widgets/common/legend.h"
@@ -19,24 +20,10 @@
 #include <print>
 
 using namespace kestrel;
+using test::measureInWindow;
 namespace fs = std::filesystem;
 
 namespace {
-
-/// Prints how long `start` takes to bring about `done`, and the longest that the window did not answer meanwhile.
-void measure(const char* what, const std::function<void()>& start, const std::function<bool()>& done) {
-    QElapsedTimer whole;
-    QElapsedTimer sinceBeat;
-    qint64 stall = 0;
-    whole.start();
-    sinceBeat.start();
-    start();
-    for (bool finished = false; !finished; stall = std::max(stall, sinceBeat.restart())) {
-        finished = done();
-        QTest::qWait(1);
-    }
-    std::println("{:52} {:6} ms, longest stall {} ms", what, whole.elapsed(), stall);
-}
 
 void measureSweep(const fs::path& folder) {
     QElapsedTimer timer;
@@ -93,22 +80,23 @@ int main(int argc, char** argv) try {
     window.show();
     const auto session = [&]() -> Session& { return window.project()->session(); };
     const auto open = [&](const char* project) { window.open(home / project, MainWindow::Start::Viewing); };
-    measure("Open a project of 500 runs", [&] { open("many"); }, [&] { return session().snapshot() != nullptr; });
+    measureInWindow(
+        "Open a project of 500 runs", [&] { open("many"); }, [&] { return session().snapshot() != nullptr; });
     QTest::qWait(2000);
     for (const int step : {50, 100, 150}) {
-        measure("Rewind", [&] { session().rewind(step); }, [&] { return session().model()->step == step; });
+        measureInWindow("Rewind", [&] { session().rewind(step); }, [&] { return session().model()->step == step; });
         QTest::qWait(1000);
     }
-    measure(
+    measureInWindow(
         "Bring their table to the front", [&] { window.findChild<QDockWidget*>("Runs")->raise(); },
         [&] { return window.findChild<QTableView*>("runs")->model()->rowCount() == 500; });
-    measure(
+    measureInWindow(
         "Sort them", [&] { window.findChild<QTableView*>("runs")->sortByColumn(0, Qt::DescendingOrder); },
         [] { return true; });
-    measure(
+    measureInWindow(
         "Lay them over the dashboard", [&] { window.findChild<QAction*>("Tick")->trigger(); },
         [&] { return !window.findChild<Dashboard*>()->findChild<Legend*>()->keys().empty(); });
-    measure(
+    measureInWindow(
         "Open a run of a million steps", [&] { open("long"); },
         [&] { return window.findChild<Dashboard*>()->findChild<Plot*>()->pointCount(0) > 900'000; });
 } catch (const std::exception& error) {

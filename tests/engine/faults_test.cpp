@@ -2,10 +2,10 @@
 #include "core/engine/run_notes.h"
 #include "core/engine/training.h"
 #include "tests/engine/walks.h"
+#include "tests/support/full_disk.h"
 
 #include <QProcess>
 #include <QScopeGuard>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,16 +34,6 @@ QString messageOf(const RunStatus& status) {
     } catch (const std::exception& error) {
         return error.what();
     }
-}
-
-/// No file can grow past `bytes` while the result lives, as on a disk that is full.
-auto fillDisk(rlim_t bytes) {
-    std::signal(SIGXFSZ, SIG_IGN);
-    rlimit before{};
-    getrlimit(RLIMIT_FSIZE, &before);
-    const rlimit full{bytes, before.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &full);
-    return qScopeGuard([before] { setrlimit(RLIMIT_FSIZE, &before); });
 }
 
 [[noreturn]] void trainWithoutEnd(const fs::path& run) noexcept {

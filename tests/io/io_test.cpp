@@ -102,6 +102,8 @@ private slots:
                QString("*long, ").repeated(50).toStdString() + "]";
         VERIFY_CONTAINS(refusal([&] { parseYaml(text, "file"); }), "past the limit");
         VERIFY_CONTAINS(refusal([] { parseYaml("a: &a [*a]", "file"); }), "past the limit");
+        VERIFY_CONTAINS(refusal([] { parseYaml(std::string(10'000, '['), "file"); }), "past the limit");
+        VERIFY_CONTAINS(refusal([] { parseYaml("a: 1\n---\n,b", "file"); }), "line 3: has a stray character");
         VERIFY_CONTAINS(refusal([] { parseYaml("a: 1\nb: 2\na: 3\n", "file"); }), "line 3: 'a' is given twice");
     }
 

@@ -5,6 +5,7 @@
 #include <QHelpEvent>
 #include <QLabel>
 #include <QPainter>
+#include <QPixmapCache>
 #include <QProxyStyle>
 #include <QStyleHints>
 #include <QStyleOption>
@@ -107,18 +108,23 @@ void applyTheme(Theme theme) {
 }
 
 QIcon themedIcon(const QString& name) {
-    QFile file(":/icons/" + name + ".svg");
-    const QByteArray svg = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
     QIcon icon;
     // Qt's own greying leaves a light icon as bright as it was.
     for (const auto& [mode, group] :
          {std::pair(QIcon::Normal, QPalette::Active), {QIcon::Disabled, QPalette::Disabled}}) {
-        QPixmap pixmap(96, 96);
-        pixmap.fill(Qt::transparent);
-        QPainter painter(&pixmap);
-        const QColor color = QApplication::palette().color(group, QPalette::Text);
-        QSvgRenderer(QByteArray(svg).replace("currentColor", color.name().toUtf8())).render(&painter);
-        painter.end();
+        const QString color = QApplication::palette().color(group, QPalette::Text).name();
+        QPixmap pixmap;
+        // Docks ask for their buttons whenever they are laid out.
+        if (!QPixmapCache::find(name + color, &pixmap)) {
+            QFile file(":/icons/" + name + ".svg");
+            QByteArray svg = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+            pixmap = QPixmap(96, 96);
+            pixmap.fill(Qt::transparent);
+            QPainter painter(&pixmap);
+            QSvgRenderer(svg.replace("currentColor", color.toUtf8())).render(&painter);
+            painter.end();
+            QPixmapCache::insert(name + color, pixmap);
+        }
         icon.addPixmap(pixmap, mode);
     }
     return icon;

@@ -1,0 +1,1 @@
+kestrel_tests(kestrel_experiment kestrel_grasp kestrel_vision kestrel_flight kestrel_navigation)
