@@ -64,7 +64,11 @@ MainWindow::~MainWindow() {
     delete project_;
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!mayLeave()) {
+        event->ignore();
+        return;
+    }
     QSettings().setValue("geometry", saveGeometry());
     closeProject();
 }
@@ -82,7 +86,11 @@ void MainWindow::addMenus() {
     }
     exportMenu_ = file->addMenu("&Export");
     projectActions_ << file->addAction("Export &Report…", this, [this] { exportReport(*project_); });
-    projectActions_ << file->addAction("&Close Project", QKeySequence("Ctrl+W"), this, &MainWindow::closeProject);
+    projectActions_ << file->addAction("&Close Project", QKeySequence("Ctrl+W"), this, [this] {
+        if (mayLeave()) {
+            closeProject();
+        }
+    });
     file->addSeparator();
     file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
@@ -192,6 +200,19 @@ void MainWindow::openAsProject(const StudyPlugin& plugin, const Paths& files) {
                    });
 }
 
+bool MainWindow::mayLeave() {
+    if (project_ == nullptr || project_->workspace().unsaved().isEmpty()) {
+        return true;
+    }
+    QMessageBox box(QMessageBox::Warning, "Kestrel",
+                    "Your latest edits are not saved. " + project_->workspace().unsaved() +
+                        ".\n\nCancel keeps them, and they are saved as soon as that is mended.",
+                    QMessageBox::Discard | QMessageBox::Cancel, this);
+    box.setTextFormat(Qt::PlainText);
+    box.setDefaultButton(QMessageBox::Cancel);
+    return box.exec() == QMessageBox::Discard;
+}
+
 void MainWindow::closeProject() {
     opening_.cancel();
     unsetCursor();
@@ -208,14 +229,15 @@ void MainWindow::closeProject() {
 }
 
 void MainWindow::browse() {
-    if (const QString folder = QFileDialog::getExistingDirectory(this, "Open a Project or Run"); !folder.isEmpty()) {
+    if (const QString folder = QFileDialog::getExistingDirectory(this, "Open a Project or Run");
+        !folder.isEmpty() && mayLeave()) {
         guarded([&] { openFiles({folder.toStdString()}); });
     }
 }
 
 void MainWindow::browseDataFolder(const StudyPlugin* plugin) {
     if (const QString folder = QFileDialog::getExistingDirectory(this, "Open " + plugin->folderName);
-        !folder.isEmpty()) {
+        !folder.isEmpty() && mayLeave()) {
         // The user has said what it holds, so no other study is asked.
         const Paths files{folder.toStdString()};
         guarded([&] {
@@ -230,7 +252,7 @@ void MainWindow::browseData(const StudyPlugin* plugin) {
          QFileDialog::getOpenFileNames(this, "Open " + plugin->dataName, {}, plugin->fileFilter)) {
         files.emplace_back(file.toStdString());
     }
-    if (!files.empty()) {
+    if (!files.empty() && mayLeave()) {
         guarded([&] { openFiles(files); });
     }
 }
@@ -248,7 +270,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
     // Never a move, after which a file manager would delete the files.
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    guarded([&] { openFiles(files); });
+    if (mayLeave()) {
+        guarded([&] { openFiles(files); });
+    }
 }
 
 void MainWindow::showError(const QString& message) {

@@ -36,6 +36,8 @@ protected:
 
 private:
     void addMenus();
+    /// Asks the user if leaving the project would lose edits.
+    [[nodiscard]] bool mayLeave();
     void closeProject();
     void browse();
     void browseData(const StudyPlugin* plugin);

@@ -2,6 +2,7 @@
 #include "app/project_window.h"
 #include "core/io/file.h"
 #include "tests/support/user_folders.h"
+#include "tests/support/window.h"
 #include "widgets/common/legend.h"
 #include "widgets/common/plot.h"
 #include "widgets/flight/control_costs.h"
@@ -32,18 +33,7 @@ using namespace kestrel::flight;
 using namespace kestrel::test;
 namespace fs = std::filesystem;
 
-#define AWAIT(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
-
 namespace {
-
-template <class Widget>
-Widget& part(const QWidget& whole, const char* name = nullptr) {
-    if (auto* found = whole.findChild<Widget*>(QString(name))) {
-        return *found;
-    }
-    throw std::runtime_error(
-        std::format("no {} {}", Widget::staticMetaObject.className(), QString(name).toStdString()));
-}
 
 QStringList namesIn(const Legend& legend) {
     QStringList names;
@@ -68,9 +58,9 @@ class FlightControlWindowTest : public QObject {
     MainWindow window_{plugins_};
 
     Session& session() { return window_.project()->session(); }
-    LivePanel& live() { return part<LivePanel>(window_); }
-    LiveScene& scene() { return part<LiveScene>(window_); }
-    QString reading() { return part<QLabel>(live(), "reading").text(); }
+    LivePanel& live() { return child<LivePanel>(window_); }
+    LiveScene& scene() { return child<LiveScene>(window_); }
+    QString reading() { return child<QLabel>(live(), "reading").text(); }
 
     void trigger(const QString& textPart) {
         const auto actions = window_.findChildren<QAction*>();
@@ -87,11 +77,11 @@ class FlightControlWindowTest : public QObject {
         AWAIT(session().status().step == steps && session().status().state == RunState::Paused);
     }
 
-    void holdOrFlyOn() { QTest::mouseClick(&part<QToolButton>(live(), "play"), Qt::LeftButton); }
+    void holdOrFlyOn() { QTest::mouseClick(&child<QToolButton>(live(), "play"), Qt::LeftButton); }
 
     void exportHeader(const fs::path& file) {
         QTimer::singleShot(0, this, [&] {
-            auto& name = part<QLineEdit>(part<QFileDialog>(window_), "fileNameEdit");
+            auto& name = child<QLineEdit>(child<QFileDialog>(window_), "fileNameEdit");
             name.setText(QString::fromStdString(file));
             QTest::keyClick(&name, Qt::Key_Return);
         });
@@ -100,8 +90,8 @@ class FlightControlWindowTest : public QObject {
 
     void dismiss(const QString& textPart) {
         AWAIT(window_.findChild<QMessageBox*>() != nullptr);
-        VERIFY_CONTAINS(part<QMessageBox>(window_).text(), textPart);
-        delete &part<QMessageBox>(window_);
+        VERIFY_CONTAINS(child<QMessageBox>(window_).text(), textPart);
+        delete &child<QMessageBox>(window_);
     }
 
     void drag(QPoint from, QPoint by) {
@@ -139,13 +129,14 @@ private slots:
 
     void settingATaskLeadsToThePanels() {
         window_.open("heli-model", MainWindow::Start::Viewing);
-        const auto& dock = part<QDockWidget>(window_, "Flight");
+        const auto& dock = child<QDockWidget>(window_, "Flight");
         AWAIT(dock.isHidden());
         trigger("Reset Layout");
         AWAIT(dock.isHidden());
-        QTest::keyClick(&part<QComboBox>(window_, "task"), Qt::Key_Down);
-        AWAIT(live().isVisible() && part<PolicyPanel>(window_).isVisible() && part<ResultsPanel>(window_).isVisible());
-        VERIFY_CONTAINS(part<QLabel>(live(), "message").text(), "Press Train");
+        QTest::keyClick(&child<QComboBox>(window_, "task"), Qt::Key_Down);
+        AWAIT(live().isVisible() && child<PolicyPanel>(window_).isVisible() &&
+              child<ResultsPanel>(window_).isVisible());
+        VERIFY_CONTAINS(child<QLabel>(live(), "message").text(), "Press Train");
     }
 
     void theUntrainedPolicyCrashesAndIsNotExported() {
@@ -154,8 +145,8 @@ private slots:
         session().change("model.cached", std::int64_t{4});
         session().runner().train();
         session().runner().pause();
-        AWAIT(part<ResultsPanel>(window_).upToDate());
-        QVERIFY(!part<QTableWidget>(part<ResultsPanel>(window_)).item(2, 3)->text().startsWith("0/"));
+        AWAIT(child<ResultsPanel>(window_).upToDate());
+        QVERIFY(!child<QTableWidget>(child<ResultsPanel>(window_)).item(2, 3)->text().startsWith("0/"));
         exportHeader(home_ / "early.h");
         dismiss("not exported");
         QVERIFY(!fs::exists(home_ / "early.h"));
@@ -185,7 +176,7 @@ private slots:
         QVERIFY(!flight.over() && flight.error() < 0.15);
 
         AWAIT(live().upToDate());
-        QTest::keyClick(&part<QComboBox>(live(), "Where"), Qt::Key_Down);
+        QTest::keyClick(&child<QComboBox>(live(), "Where"), Qt::Key_Down);
         const double left = scene().moment().time;
         AWAIT(scene().moment().time != left && scene().moment().trail.size() > 3);
         holdOrFlyOn();
@@ -200,13 +191,13 @@ private slots:
 
     void rewindingFliesThePolicyOfThenFromTheStart() {
         holdOrFlyOn();
-        const auto& graph = part<PolicyGraph>(window_);
+        const auto& graph = child<PolicyGraph>(window_);
         const std::vector<float> now = learntOf(*session().model()).policies.front().weights;
         session().rewind(0);
-        AWAIT(reading().endsWith("iteration 0") && part<ResultsPanel>(window_).upToDate());
+        AWAIT(reading().endsWith("iteration 0") && child<ResultsPanel>(window_).upToDate());
         QCOMPARE(scene().moment().time, 0.0);
         QVERIFY(graph.weights() != now);
-        VERIFY_CONTAINS(part<QLabel>(part<ResultsPanel>(window_), "caption").text(), "Iteration 0, 24");
+        VERIFY_CONTAINS(child<QLabel>(child<ResultsPanel>(window_), "caption").text(), "Iteration 0, 24");
         session().showPresent();
         AWAIT(reading().endsWith("iteration 20") && graph.weights() == now);
         holdOrFlyOn();
@@ -228,17 +219,17 @@ private slots:
         drag(start, {250, 0});
         AWAIT(onScreen().x() > 0.8);
         holdOrFlyOn();
-        VERIFY_CONTAINS(part<QLabel>(live(), "alert").text(), "Outside");
+        VERIFY_CONTAINS(child<QLabel>(live(), "alert").text(), "Outside");
         QVERIFY(std::abs(onScreen().y()) < onScreen().x());
     }
 
     void thePilotFliesOnlyTheSimulatorAndGetsGustsToo() {
-        QTest::keyClick(&part<QComboBox>(live(), "Who flies"), Qt::Key_End);
-        const auto& where = part<QComboBox>(live(), "Where");
+        QTest::keyClick(&child<QComboBox>(live(), "Who flies"), Qt::Key_End);
+        const auto& where = child<QComboBox>(live(), "Where");
         QVERIFY(!where.isEnabled());
         QCOMPARE(where.currentText(), "In the simulator");
         AWAIT(!reading().contains("iteration"));
-        QTest::mouseClick(&part<QPushButton>(live(), "gust"), Qt::LeftButton);
+        QTest::mouseClick(&child<QPushButton>(live(), "gust"), Qt::LeftButton);
         AWAIT(scene().moment().helicopter.velocity.head<2>().norm() > 1);
         QTest::keyClick(&scene(), Qt::Key_Up);
         AWAIT(scene().moment().helicopter.velocity.z() < -0.7);
@@ -250,9 +241,9 @@ private slots:
     }
 
     void theGraphHasTheNewestWeights() {
-        AWAIT(part<PolicyPanel>(window_).upToDate());
+        AWAIT(child<PolicyPanel>(window_).upToDate());
         const Policy policy = learntOf(*session().runner().model()).policies.front();
-        const auto& graph = part<PolicyGraph>(window_);
+        const auto& graph = child<PolicyGraph>(window_);
         QCOMPARE(graph.weights(), policy.weights);
         QCOMPARE(graph.readOut(graph.pixelOf(signal::inputs)).split('\n').mid(0, 2),
                  QStringList({"far.z: the tanh of a weighted sum",
@@ -264,23 +255,23 @@ private slots:
     }
 
     void thePolicyIsComparedWithThePilot() {
-        const auto& results = part<ResultsPanel>(window_);
+        const auto& results = child<ResultsPanel>(window_);
         AWAIT(results.upToDate());
-        const auto& table = part<QTableWidget>(results);
+        const auto& table = child<QTableWidget>(results);
         QCOMPARE(table.item(4, 0)->text(), "Simulated pilot");
         QCOMPARE(table.item(3, 3)->text(), "0/24");
         QCOMPARE(table.item(3, 4)->text(), "24/24");
         QCOMPARE_LT(numberIn(table, 0, 2), numberIn(table, 4, 2));
-        const auto& costs = part<CostBars>(results).columns().front().costs;
+        const auto& costs = child<CostBars>(results).columns().front().costs;
         const double sum = std::ranges::fold_left(costs, 0.0, std::plus()) - costs[std::size_t(CostTerm::Envelope)];
         QVERIFY(std::abs(sum / -numberIn(table, 0, 1) - 1) < 0.01);
 
-        const auto& traces = part<TracesPanel>(window_);
-        QCOMPARE(part<Plot>(traces).curveCount(), 0);
-        part<QDockWidget>(window_, "Traces").raise();
+        const auto& traces = child<TracesPanel>(window_);
+        QCOMPARE(child<Plot>(traces).curveCount(), 0);
+        child<QDockWidget>(window_, "Traces").raise();
         AWAIT(traces.upToDate());
-        QCOMPARE(namesIn(part<Legend>(traces)), QStringList({"Learned policy", "Simulated pilot"}));
-        QCOMPARE(part<Plot>(traces, "Up (m/s)").pointCount(1), 1500);
+        QCOMPARE(namesIn(child<Legend>(traces)), QStringList({"Learned policy", "Simulated pilot"}));
+        QCOMPARE(child<Plot>(traces, "Up (m/s)").pointCount(1), 1500);
 
         exportHeader(home_ / "policy.h");
         AWAIT(fs::exists(home_ / "policy.h"));
@@ -289,26 +280,26 @@ private slots:
     void withLogsThereIsNoSimulator() {
         window_.open(projectWithLogs("own", false), MainWindow::Start::Training);
         AWAIT(session().status().state == RunState::Finished);
-        part<QDockWidget>(window_, "Traces").raise();
-        const auto& traces = part<TracesPanel>(window_);
+        child<QDockWidget>(window_, "Traces").raise();
+        const auto& traces = child<TracesPanel>(window_);
         AWAIT(traces.upToDate() && live().upToDate());
-        QCOMPARE(namesIn(part<Legend>(traces)),
+        QCOMPARE(namesIn(child<Legend>(traces)),
                  QStringList({"Learned policy", "Sliding set point", "Intended", "Logged flight"}));
-        VERIFY_CONTAINS(part<QLabel>(traces, "caption").text(), "simulated in the model");
-        QCOMPARE(part<QComboBox>(live(), "Where").currentText(), "In the model");
-        QCOMPARE(part<QComboBox>(live(), "Who flies").count(), 2);
-        QTest::keyClick(&part<QComboBox>(live(), "Course"), Qt::Key_End);
+        VERIFY_CONTAINS(child<QLabel>(traces, "caption").text(), "simulated in the model");
+        QCOMPARE(child<QComboBox>(live(), "Where").currentText(), "In the model");
+        QCOMPARE(child<QComboBox>(live(), "Who flies").count(), 2);
+        QTest::keyClick(&child<QComboBox>(live(), "Course"), Qt::Key_End);
         AWAIT(reading().startsWith("Waypoints"));
-        QTest::keyClick(&part<QComboBox>(traces, "Course"), Qt::Key_End);
+        QTest::keyClick(&child<QComboBox>(traces, "Course"), Qt::Key_End);
         AWAIT(traces.upToDate());
-        const Series& east = part<Plot>(traces, "East (m)").curve(3).points;
+        const Series& east = child<Plot>(traces, "East (m)").curve(3).points;
         QVERIFY(std::abs(east[east.size() - 1].y() - 3) < 0.6);
     }
 
     void aRefusalToSearchIsExplained() {
         window_.open(projectWithLogs("tied", true), MainWindow::Start::Training);
         dismiss("No policy can be searched for");
-        AWAIT(part<QLabel>(live(), "message").text().contains("Log a minute or two"));
+        AWAIT(child<QLabel>(live(), "message").text().contains("Log a minute or two"));
     }
 };
 

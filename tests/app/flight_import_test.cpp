@@ -2,6 +2,7 @@
 #include "core/io/file.h"
 #include "tests/flight/log/drawn_log.h"
 #include "tests/support/support.h"
+#include "tests/support/window.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/session.h"
 #include "widgets/flight/flight_cursor.h"
@@ -39,8 +40,7 @@ public:
 
     template <class Widget>
     [[nodiscard]] Widget& find(const QString& name = {}) const {
-        auto* found = panel_.findChild<Widget*>(name);
-        return found != nullptr ? *found : throw std::runtime_error("nothing is called " + name.toStdString());
+        return child<Widget>(panel_, name);
     }
 
     [[nodiscard]] QString caption() const { return find<QLabel>("caption").text(); }

@@ -5,6 +5,7 @@
 #include "core/flight/study.h"
 #include "core/io/file.h"
 #include "tests/support/user_folders.h"
+#include "tests/support/window.h"
 #include "widgets/common/heat_map.h"
 #include "widgets/common/legend.h"
 #include "widgets/common/plot.h"
@@ -37,12 +38,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int patience = 100'000;
-
-template <class Widget>
-Widget& child(const QWidget& parent, const char* name = nullptr) {
-    auto* found = parent.findChild<Widget*>(name);
-    return found != nullptr ? *found : throw std::runtime_error(Widget::staticMetaObject.className());
-}
 
 const Curve& curveOf(const Plot& plot, const char* namePart) {
     for (int i = 0; i < plot.curveCount(); ++i) {

@@ -5,6 +5,7 @@
 #include "core/navigation/khepera/settings.h"
 #include "tests/support/full_disk.h"
 #include "tests/support/user_folders.h"
+#include "tests/support/window.h"
 #include "widgets/navigation/arena_view.h"
 #include "widgets/navigation/network_view.h"
 #include "widgets/navigation/plugin.h"
@@ -22,8 +23,6 @@ using namespace kestrel;
 using namespace kestrel::navigation;
 using namespace kestrel::test;
 
-#define AWAIT(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
-
 /// One user's visit, in order.
 class NavigationWindowTest : public QObject {
     Q_OBJECT
@@ -34,8 +33,7 @@ class NavigationWindowTest : public QObject {
 
     template <class Widget>
     Widget& the(const QString& name = {}) {
-        auto* found = window_.findChild<Widget*>(name);
-        return found != nullptr ? *found : throw std::runtime_error("nothing is called " + name.toStdString());
+        return child<Widget>(window_, name);
     }
     Session& session() { return window_.project()->session(); }
     ArenaView& view() { return the<ArenaView>(); }

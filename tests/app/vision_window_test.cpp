@@ -5,6 +5,7 @@
 #include "core/vision/study.h"
 #include "tests/support/full_disk.h"
 #include "tests/support/user_folders.h"
+#include "tests/support/window.h"
 #include "widgets/grasp/plugin.h"
 #include "widgets/vision/canvas.h"
 #include "widgets/vision/plugin.h"
@@ -101,8 +102,7 @@ class VisionWindowTest : public QObject {
 
     template <class Widget>
     Widget& find(const char* name = nullptr) {
-        auto* found = window_.findChild<Widget*>(name);
-        return found != nullptr ? *found : throw std::runtime_error(Widget::staticMetaObject.className());
+        return child<Widget>(window_, name);
     }
     Session& session() { return window_.project()->session(); }
     Canvas& canvas() { return find<Canvas>(); }
@@ -248,6 +248,8 @@ private slots:
             const auto full = fillDisk(16);
             drag({10, 10}, {50, 50});
             drag({110, 110}, {150, 150});
+            QTimer::singleShot(0, [] { QApplication::activeModalWidget()->close(); });
+            QVERIFY(!window_.close());
         }
         VERIFY_CONTAINS(text("labelProblem"), "2.jpg.json: cannot be written");
         QVERIFY(saved(1) == before);

@@ -37,6 +37,8 @@ class Workspace : public QObject {
 public:
     [[nodiscard]] virtual std::vector<Panel> panels() const = 0;
     [[nodiscard]] virtual WorkspaceActions actions() const { return {}; }
+    /// Why some of the user's edits could not be stored yet; empty if all are.
+    [[nodiscard]] virtual QString unsaved() const { return {}; }
     /// Takes files that StudyPlugin::accepts. If they get a project of their own, it is told of them only when that
     /// does not start training.
     virtual void openData(const Paths& /*files*/) {}

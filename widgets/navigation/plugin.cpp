@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] WorkspaceActions actions() const override { return {.menus = {arena_->menuAction()}}; }
 
+    [[nodiscard]] QString unsaved() const override { return document_.unsaved(); }
+
 private:
     Document document_;
     LiveDrive drive_{document_};

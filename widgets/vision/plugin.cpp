@@ -57,6 +57,8 @@ public:
         return {.run = relearning_->commands(), .exports = {export_}, .menus = {image_->commands().menuAction()}};
     }
 
+    [[nodiscard]] QString unsaved() const override { return store_.unsaved(); }
+
 private:
     void followProject() {
         const Settings& settings = session_.project().settings;
