@@ -188,7 +188,7 @@ void MainWindow::openFiles(const Paths& files) {
 
 void MainWindow::openAsProject(const StudyPlugin& plugin, const Paths& files) {
     setCursor(Qt::BusyCursor);
-    opening_.start([plugin, files](const std::stop_token&) { return projectForData(plugin, files); },
+    opening_.start([plugin, files](const std::stop_token& stop) { return projectForData(plugin, files, {stop}); },
                    [this, files](const DataProject& project) {
                        unsetCursor();
                        guarded([&] {

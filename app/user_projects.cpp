@@ -54,7 +54,7 @@ fs::path workingCopy(const std::string& sample) {
     return folder;
 }
 
-DataProject projectForData(const StudyPlugin& plugin, Paths data) {
+DataProject projectForData(const StudyPlugin& plugin, Paths data, const Context& context) {
     for (fs::path& path : data) {
         path = fs::absolute(path).lexically_normal();
         path = path.has_filename() ? path : path.parent_path();
@@ -65,7 +65,7 @@ DataProject projectForData(const StudyPlugin& plugin, Paths data) {
             return {folder};
         }
     }
-    const bool train = plugin.trainable(data);
+    const bool train = plugin.trainable(data, context);
     const fs::path& first = data.front();
     const fs::path folder = freshFolder(fs::is_directory(first) ? first.filename() : first.stem());
     copySample(findSample(plugin.sample), folder);

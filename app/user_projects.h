@@ -16,6 +16,6 @@ struct DataProject {
 
 /// The project among the user's documents whose `data` this is, or else a new one like the plugin's sample. Looks
 /// through the data, and if that is of no use throws InputError and makes nothing.
-DataProject projectForData(const StudyPlugin& plugin, Paths data);
+DataProject projectForData(const StudyPlugin& plugin, Paths data, const Context& context);
 
 } // namespace kestrel

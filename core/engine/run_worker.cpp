@@ -275,7 +275,16 @@ void RunWorker::open() {
         publish([&] { status.state = RunState::Loading; });
     }
     if (const auto* fresh = std::get_if<NewRun>(&source_)) {
-        source_ = StoredRun{&study_, createRun(fresh->project, *current_, fresh->out, context())};
+        try {
+            source_ = StoredRun{&study_, createRun(fresh->project, *current_, fresh->out, context())};
+        } catch (...) {
+            // The data may have changed by the next try.
+            if (!study_.preview) {
+                current_.reset();
+                untrained_.reset();
+            }
+            throw;
+        }
     }
     const RunReader run = reader();
     const Context loading = context();

@@ -208,7 +208,8 @@ Prediction predict(const Policy& policy, const Settings& settings, const Capture
     }
     if (const double distance = clicked ? clicked->norm() : 0; !problem.empty() && distance > 1.5) {
         problem += std::format(". The target measures {:.1f} m away; if it was nearer, set --depth-scale", distance);
-    } else if (!problem.empty() && spacing > 2 * cellSize) {
+    }
+    if (!problem.empty() && spacing > 2 * cellSize) {
         problem += std::format(". The points are about {:.0f} mm apart, too sparse to show an object's sides; give a "
                                "capture that has not been thinned to over {:.0f} mm",
                                1000 * spacing, 2000 * cellSize);

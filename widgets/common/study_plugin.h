@@ -70,7 +70,7 @@ struct StudyPlugin {
     std::function<bool(const Paths&)> accepts;
     /// With this, the user's data becomes the `data` of a project of its own. Tells whether there is something to learn
     /// from it yet, or throws InputError. Called off the GUI thread.
-    std::function<bool(const Paths&)> trainable{};
+    std::function<bool(const Paths&, const Context&)> trainable{};
     Arrangement arrangement = Arrangement::TwoRows;
     std::function<std::unique_ptr<Workspace>(Session&)> makeWorkspace;
 };

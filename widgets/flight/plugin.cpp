@@ -82,9 +82,9 @@ bool areLogs(const Paths& paths) {
     });
 }
 
-bool needNoDecision(const Paths& paths) {
+bool needNoDecision(const Paths& paths, const Context& context) {
     try {
-        return !readLogbook(paths, Settings(study().settings), std::nullopt, {}).flights.empty();
+        return !readLogbook(paths, Settings(study().settings), std::nullopt, context).flights.empty();
     } catch (const InputError&) {
         return false;
     }

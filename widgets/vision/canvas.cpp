@@ -77,7 +77,7 @@ void Canvas::showProblem() {
             : picture->problem + "\nThis picture cannot be edited. Mend that, then open the project again.";
     if (!store.unsaved().isEmpty()) {
         problem = "Your latest edits are NOT SAVED. " + store.unsaved() +
-                  ".\nThey are kept while this project and its data stay open, and saved as soon as that is mended.";
+                  ".\nThey are kept while this project stays open, and saved as soon as that is mended.";
     }
     problem_->setText(problem);
     problem_->setVisible(!problem.isEmpty());

@@ -88,10 +88,10 @@ void LabelStore::open(const DatasetSpec& spec) {
     if (spec_ && fieldsOf(*spec_) == fieldsOf(spec)) {
         return;
     }
-    saveWaiting();
-    waiting_.clear();
-    colorsWaiting_ = false;
-    saveWaiting();
+    // Edits that wait for the disk belong to these pictures.
+    if (!unsaved_.isEmpty()) {
+        return;
+    }
     spec_ = spec;
     listing_.cancel();
     decoder_.cancel();

@@ -30,8 +30,8 @@ public:
         connect(pictures_.get(), &PicturesPanel::used, this, [this] { image_->canvas().setFocus(); });
         connect(pictures_.get(), &PicturesPanel::classWanted, &image_->commands(), &AnnotationActions::askForClass);
         connect(results_.get(), &ResultsPanel::mistakeChosen, this, &VisionWorkspace::showMistake);
-        connect(export_, &QAction::triggered, this,
-                [this] { (new ExportDialog(*store_.dataset(), session_.project().folder, image_.get()))->open(); });
+        connect(export_, &QAction::triggered, this, &VisionWorkspace::exportLabels);
+        connect(&store_, &LabelStore::unsavedChanged, this, &VisionWorkspace::followProject, Qt::QueuedConnection);
         connect(&store_, &LabelStore::replaced, this, [this] {
             export_->setEnabled(store_.dataset() != nullptr);
             image_->canvas().resetZoom();
@@ -64,6 +64,14 @@ private:
         const Settings& settings = session_.project().settings;
         store_.open(datasetOf(settings));
         pictures_->setSplit(settings);
+    }
+
+    void exportLabels() {
+        if (unsaved().isEmpty()) {
+            (new ExportDialog(*store_.dataset(), session_.project().folder, image_.get()))->open();
+        } else {
+            emit session_.failed("The export would lack your latest edits, which are not saved yet. " + unsaved());
+        }
     }
 
     void offerClasses() {
@@ -103,8 +111,8 @@ bool arePictures(const Paths& paths) {
     });
 }
 
-bool haveLabels(const Paths& paths) {
-    const Dataset dataset({paths});
+bool haveLabels(const Paths& paths, const Context& context) {
+    const Dataset dataset({paths}, context);
     return std::ranges::any_of(std::views::iota(std::size_t{0}, dataset.pictures().size()),
                                [&](std::size_t picture) { return !dataset.summary(picture).marked.empty(); });
 }

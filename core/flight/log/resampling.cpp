@@ -47,7 +47,7 @@ void requireFewRows(const Signals& logged, double period) {
     for (const Track* track : logged.stateTracks()) {
         samples = std::max(samples, track->times.size());
     }
-    const std::size_t limit = std::min(rowLimit, rowsPerSample * (samples + 100));
+    const std::size_t limit = std::clamp(rowsPerSample * samples, 2'500'000UZ, rowLimit);
     if (logged.end / period < static_cast<double>(limit)) {
         return;
     }

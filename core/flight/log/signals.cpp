@@ -56,11 +56,12 @@ public:
         if (logged_.spacing() == 0) {
             throw InputError(table_.file, "fewer than two rows have both a time and a state");
         }
-        if (!(logged_.spacing() <= longestSpacing)) {
+        // A log for `predict` may have a state only where each prediction starts.
+        if (constexpr double hour = 3600; !(logged_.spacing() <= hour)) {
             throw InputError(table_.file,
-                             std::format("a part of its state is logged only every {:.3g} s, and the limit is {} s; "
+                             std::format("a part of its state is logged only every {:.3g} s, and the limit is an hour; "
                                          "check the times, or leave that part out in log.columns",
-                                         logged_.spacing(), longestSpacing));
+                                         logged_.spacing()));
         }
         describeClocks();
         describeBlanks();

@@ -61,7 +61,7 @@ Simulation::Simulation(const Scene& scene, const std::function<void(mjSpec&)>& a
     : model_(nullptr, mj_deleteModel), data_(nullptr, mj_deleteData) {
     const OwnedSpec spec = parse(std::format(R"(<size memory="{}M"/>
 <worldbody><geom type="plane" size="1 1 0.1"/></worldbody>{})",
-                                             4 + scene.blocks.size(), describeObjects(scene)),
+                                             16 + 4 * scene.blocks.size(), describeObjects(scene)),
                                  scene.friction);
     if (addRobot) {
         addRobot(*spec);

@@ -8,6 +8,7 @@
 #include <pugixml.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <format>
 #include <sstream>
 
@@ -43,7 +44,8 @@ public:
         const auto side = [&](const char* name) {
             const pugi::xml_node size = root.child("size");
             const auto number = numberIn(size, name);
-            if (!number && !trimmed(size.child_value(name)).empty()) {
+            // A word, such as None, states no size.
+            if (!number && std::strpbrk(size.child_value(name), "0123456789") != nullptr) {
                 fail(size.offset_debug(), std::format("<size><{}> needs a number of pixels", name));
             }
             return cvRound(std::clamp(number.value_or(0), 0.0, 1e6));

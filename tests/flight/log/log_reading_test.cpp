@@ -203,11 +203,8 @@ private slots:
             << "set either log.columns.u1";
         QTest::newRow("leap") << DrawnLog().each([](Row& row) { row[T] += row[T] > 9 ? 1e9 : 0; }) << Names{}
                               << "its time leaps from 9 s to 1e+09 s";
-        QTest::newRow("hours of nothing") << DrawnLog().each([](Row& row) { row[T] += row[T] > 9 ? 4e4 : 0; })
-                                          << Names{} << "over the limit of 160000 rows for 1500 samples";
-        QTest::newRow("slow position") << DrawnLog().each([](Row& row) {
-            row[X] = std::lround(50 * row[T]) % 250 == 0 ? row[X] : NAN;
-        }) << Names{} << "logged only every 5 s";
+        QTest::newRow("hours of nothing") << DrawnLog().each([](Row& row) { row[T] += row[T] > 9 ? 6e4 : 0; })
+                                          << Names{} << "over the limit of 2500000 rows for 1500 samples";
         QTest::newRow("whole seconds") << DrawnLog().each([](Row& row) { row[T] = std::floor(row[T]); }) << Names{}
                                        << "line 3: most rows repeat";
         QTest::newRow("newest first") << DrawnLog().scale(T, T, -1) << Names{} << "oldest row first";
