@@ -78,6 +78,10 @@ function(kestrel_tests)
         endif()
         add_test(NAME ${name} COMMAND ${name})
         set_tests_properties(${name} PROPERTIES TIMEOUT ${KESTREL_TEST_SECONDS} ENVIRONMENT "${test_environment}")
+        if(ARGN MATCHES "kestrel_widgets" AND NOT name STREQUAL command_line_test)
+            # Windows on one display take the keyboard from each other.
+            set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
+        endif()
         if(name MATCHES "^(command_line|pgdqn|flight_control|flight_model|vision_study|cluster)_test$")
             # The longest start first, so that no core idles at the end.
             set_tests_properties(${name} PROPERTIES COST 100)
