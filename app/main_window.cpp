@@ -70,7 +70,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         return;
     }
     QSettings().setValue("geometry", saveGeometry());
-    closeProject();
+    closeProject(this);
 }
 
 void MainWindow::addMenus() {
@@ -213,13 +213,16 @@ bool MainWindow::mayLeave() {
     return box.exec() == QMessageBox::Discard;
 }
 
-void MainWindow::closeProject() {
+void MainWindow::closeProject(QWidget* leaving) {
     opening_.cancel();
     unsetCursor();
     exportMenu_->setEnabled(false);
     if (project_ != nullptr) {
         commitTyping();
         project_->rememberLayout();
+    }
+    if (leaving != nullptr) {
+        leaving->hide();
     }
     delete std::exchange(project_, nullptr);
     for (QAction* action : projectActions_) {

@@ -38,7 +38,8 @@ private:
     void addMenus();
     /// Asks the user if leaving the project would lose edits.
     [[nodiscard]] bool mayLeave();
-    void closeProject();
+    /// `leaving` goes from the screen before the run's last checkpoint is written.
+    void closeProject(QWidget* leaving = nullptr);
     void browse();
     void browseData(const StudyPlugin* plugin);
     void browseDataFolder(const StudyPlugin* plugin);

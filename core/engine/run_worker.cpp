@@ -65,13 +65,11 @@ void RunWorker::start(RunState state) {
     enter(state);
 }
 
-void RunWorker::renewCancel() {
-    const std::scoped_lock lock(mutex);
-    cancel = {};
-}
-
 void RunWorker::pause() {
-    renewCancel();
+    {
+        const std::scoped_lock lock(mutex);
+        cancel = {};
+    }
     if (status.state == RunState::Running) {
         enter(RunState::Paused);
     }
@@ -85,7 +83,8 @@ void RunWorker::stepOnce() {
 }
 
 void RunWorker::stop() {
-    renewCancel();
+    // It shows as halted while a large checkpoint is written.
+    pause();
     if (status.state != RunState::Failed && status.state != RunState::Following) {
         enter(RunState::Idle);
     }
@@ -187,8 +186,13 @@ void RunWorker::publishModel() {
 
 void RunWorker::publishPreview() {
     if (changed_ && study_.preview) {
-        auto preview = study_.preview(*current_);
-        publish([&] { snapshot = std::move(preview); });
+        try {
+            auto preview = study_.preview(*current_, {context().stop});
+            publish([&] { snapshot = std::move(preview); });
+        } catch (const Cancelled&) {
+            // The run is loaded all the same, and its next step brings a picture.
+            return;
+        }
     }
 }
 

@@ -52,7 +52,6 @@ private:
     void publishModel();
     void publishPreview();
     Context context();
-    void renewCancel();
     [[nodiscard]] RunReader reader() const;
 
     /// A new run that is made only when it trains.

@@ -21,8 +21,8 @@ void writeState(const fs::path& file, Format format, Project project, const Sett
     ArchiveWriter out;
     out.put(step);
     out.putBytes(formatProject(project));
-    out.putBytes(bytes);
-    writeArchive(file, format, std::move(out).take());
+    out.put<std::uint64_t>(bytes.size());
+    writeArchive(file, format, std::move(out).take(), bytes);
 }
 
 /// What a kill left of a file that was being replaced. A new one may be that of another program, which stores notes.

@@ -96,7 +96,7 @@ struct StudyInfo {
     std::function<std::unique_ptr<Study>(const Settings&, std::uint64_t seed, const Context&)> create;
     /// Shows a model at work, without a learner, and every model of a run on the same scene. Without it a new run has
     /// no model, and reads no data, until it trains.
-    std::function<std::shared_ptr<const Snapshot>(const Model&)> preview{};
+    std::function<std::shared_ptr<const Snapshot>(const Model&, const Context&)> preview{};
     /// Scores a model on what training never saw.
     std::function<Report(const Model&, const Context&)> evaluate;
     /// Applies a model to the user's data. A `message` in the report is a remark for the user.

@@ -13,16 +13,16 @@ namespace kestrel::grasp {
 namespace {
 
 /// The same for every model of a run.
-Situation previewScene(const Rules& rules, const Model& model) {
-    return beginEpisode(rules.world, Random(model.seed, "preview scene"));
+Situation previewScene(const Rules& rules, const Model& model, const Context& context = {}) {
+    return beginEpisode(rules.world, Random(model.seed, "preview scene"), context);
 }
 
-std::shared_ptr<const Snapshot> preview(const Model& model) {
-    const Rules rules = rulesOf(model.settings);
-    const Situation situation = previewScene(rules, model);
-    const Decision decision = rules.decide(loadPolicy(model), situation, outlookOf(model.settings));
-    auto attempt = std::make_shared<Attempt>(
-        rules.attempt(situation, decision, rules.best(decision, situation.scene).value(), Chooser::BestQ));
+std::shared_ptr<const Snapshot> preview(const Model& model, const Context& context) {
+    const Rules rules = rulesOf(model.settings, context);
+    const Situation situation = previewScene(rules, model, context);
+    const Decision decision = rules.decide(loadPolicy(model), situation, outlookOf(model.settings), context);
+    const Action best = rules.best(decision, situation.scene, context).value();
+    auto attempt = std::make_shared<Attempt>(rules.attempt(situation, decision, best, Chooser::BestQ, context));
     attempt->number = model.step;
     return attempt;
 }

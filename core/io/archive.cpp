@@ -4,6 +4,7 @@
 #include "core/io/file.h"
 #include "core/io/text.h"
 
+#include <array>
 #include <format>
 
 namespace kestrel {
@@ -54,10 +55,11 @@ void Format::checkVersion(std::int64_t stored, const std::filesystem::path& file
     }
 }
 
-void writeArchive(const std::filesystem::path& file, Format format, std::string_view payload) {
+void writeArchive(const std::filesystem::path& file, Format format, std::string_view start, std::string_view rest) {
     ArchiveWriter sum;
-    sum.put(checksum(payload));
-    writeAtomically(file, (format.header() + std::move(sum).take()).append(payload));
+    sum.put(checksum(rest, checksum(start)));
+    const std::string head = format.header() + std::move(sum).take();
+    writePiecesAtomically(file, std::array<std::string_view, 3>{head, start, rest});
 }
 
 std::string readArchive(const std::filesystem::path& file, Format format) {

@@ -77,8 +77,8 @@ struct Format {
     void checkVersion(std::int64_t stored, const std::filesystem::path& file) const;
 };
 
-/// Atomically writes header, payload and checksum.
-void writeArchive(const std::filesystem::path& file, Format format, std::string_view payload);
+/// Atomically writes header, checksum and payload, which is `start` and then `rest`.
+void writeArchive(const std::filesystem::path& file, Format format, std::string_view start, std::string_view rest = {});
 
 /// The payload of a file of at most 8 GiB. Throws InputError if it is of another kind, too new or damaged.
 std::string readArchive(const std::filesystem::path& file, Format format);

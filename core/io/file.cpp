@@ -60,12 +60,18 @@ std::string readText(const fs::path& file, std::uintmax_t limit) {
 }
 
 void writeAtomically(const fs::path& file, std::string_view bytes) {
+    writePiecesAtomically(file, {&bytes, 1});
+}
+
+void writePiecesAtomically(const fs::path& file, std::span<const std::string_view> pieces) {
     // A name of its own, since another program may be replacing the same file.
     std::random_device random;
     const fs::path partial = file.parent_path() / std::format(".{:08x}{:08x}.partial", random(), random());
     try {
         FileHandle handle(partial, O_WRONLY | O_CREAT | O_EXCL);
-        handle.write(bytes);
+        for (const std::string_view piece : pieces) {
+            handle.write(piece);
+        }
         handle.flushToDisk();
         fs::rename(partial, file);
     } catch (const std::system_error& error) {
@@ -87,7 +93,10 @@ void createEmptyFolder(const fs::path& folder) {
 }
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t previous) {
-    return static_cast<std::uint32_t>(crc32_z(previous, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    // zlib starts afresh at a null pointer, which an empty view may hold.
+    return bytes.empty() ? previous
+                         : static_cast<std::uint32_t>(
+                               crc32_z(previous, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 bool isLocked(const fs::path& file) {

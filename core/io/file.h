@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ std::string readText(const std::filesystem::path& file, std::uintmax_t limit);
 
 /// Replaces the file so that a kill or a power cut leaves the old contents or the new. Throws std::system_error.
 void writeAtomically(const std::filesystem::path& file, std::string_view bytes);
+/// The same, for pieces that are too large to join first.
+void writePiecesAtomically(const std::filesystem::path& file, std::span<const std::string_view> pieces);
 
 /// Makes a folder, with its parents. Throws InputError if something other than an empty folder is there.
 void createEmptyFolder(const std::filesystem::path& folder);

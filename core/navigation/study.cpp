@@ -189,7 +189,7 @@ const StudyInfo& study() {
         .modelPeriod = 1,
         .create = [](const Settings& settings, std::uint64_t seed,
                      const Context& context) { return std::make_unique<Navigation>(settings, seed, context); },
-        .preview = [](const Model& model) { return branchOf(model.settings).preview(model); },
+        .preview = [](const Model& model, const Context&) { return branchOf(model.settings).preview(model); },
         .evaluate = [](const Model& model, const Context& context) { return branchOf(model).evaluate(model, context); },
         .predict = [](const Model&, const PredictArguments&, const Context&) -> Report {
             throw InputError("A navigation run has nothing to predict. `kestrel eval` scores its controller, and "

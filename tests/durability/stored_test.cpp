@@ -50,7 +50,7 @@ private slots:
         const Model model = run.latestModel();
         QCOMPARE(model.step, model.settings.integer("steps"));
         QCOMPARE(std::ssize(run.metrics()), model.step);
-        QVERIFY(!study.preview || study.preview(run.model(0)) != nullptr);
+        QVERIFY(!study.preview || study.preview(run.model(0), {}) != nullptr);
 
         for (const ExportFormat& format : study.exports) {
             QVERIFY2(!format.write(model).empty(), format.name.c_str());
@@ -110,7 +110,7 @@ private slots:
             for (const ExportFormat& format : study.exports) {
                 format.write(model);
             }
-            study.preview ? static_cast<void>(study.preview(model)) : static_cast<void>(study.evaluate(model, {}));
+            study.preview ? static_cast<void>(study.preview(model, {})) : static_cast<void>(study.evaluate(model, {}));
         });
     }
 

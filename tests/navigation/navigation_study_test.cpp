@@ -117,7 +117,7 @@ private slots:
 
     void publishesItsGenerationAndItsOwnMetricsAlone() {
         Learner run = small();
-        const auto preview = std::dynamic_pointer_cast<const khepera::Generation>(study().preview(run.model()));
+        const auto preview = std::dynamic_pointer_cast<const khepera::Generation>(study().preview(run.model(), {}));
         QVERIFY(preview && preview->champion == khepera::weightsOf(run.model()));
         const auto generation = std::dynamic_pointer_cast<const khepera::Generation>(run.advance(3).latest.snapshot);
         QVERIFY(generation && generation->population.size() == 12 && generation->playSeconds > 0);

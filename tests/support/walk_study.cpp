@@ -91,7 +91,7 @@ const StudyInfo& walkStudy() {
         .headlines = {"walked"},
         .modelPeriod = 4,
         .create = [](const Settings&, std::uint64_t seed, const Context&) { return std::make_unique<Walk>(seed); },
-        .preview = [](const Model&) { return std::make_shared<const Snapshot>(); },
+        .preview = [](const Model&, const Context&) { return std::make_shared<const Snapshot>(); },
         .evaluate = [](const Model& model, const Context&) { return Report{{"walked", model.step}}; }};
     return info;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace kestrel {
 
@@ -29,9 +30,8 @@ Series::Series(std::vector<double> x, std::vector<double> y) : x_(std::move(x)),
     }
 }
 
-Series::Series(double first, double step, std::vector<double> y) : x_(y.size()), y_(std::move(y)) {
+Series::Series(double first, double step, std::vector<double> y) : first_(first), step_(step), y_(std::move(y)) {
     for (std::size_t i = 0; i < y_.size(); ++i) {
-        x_[i] = first + step * static_cast<double>(i);
         summarize(i);
     }
 }
@@ -55,16 +55,18 @@ void Series::summarize(std::size_t index) {
 }
 
 std::size_t Series::countBelow(double x) const {
-    return std::ranges::lower_bound(x_, x) - x_.begin();
+    return *std::ranges::partition_point(std::views::iota(0UZ, size() + 1),
+                                         [&](std::size_t i) { return i < size() && xAt(i) < x; });
 }
 
 std::size_t Series::countUpTo(double x) const {
-    return std::ranges::upper_bound(x_, x) - x_.begin();
+    return *std::ranges::partition_point(std::views::iota(0UZ, size() + 1),
+                                         [&](std::size_t i) { return i < size() && xAt(i) <= x; });
 }
 
 std::size_t Series::nearest(double x) const {
     const std::size_t after = std::min(countBelow(x), size() - 1);
-    return after > 0 && x - x_[after - 1] < x_[after] - x ? after - 1 : after;
+    return after > 0 && x - xAt(after - 1) < xAt(after) - x ? after - 1 : after;
 }
 
 Extent Series::extentOf(std::size_t first, std::size_t last) const {
@@ -103,8 +105,8 @@ std::vector<QPointF> Series::outline(const Extent& window, int columns) const {
         }
         const Extent extent = extentOf(next, last);
         const bool falling = y_[last - 1] < y_[next];
-        points.emplace_back(x_[next], falling ? extent.high : extent.low);
-        points.emplace_back(x_[last - 1], falling ? extent.low : extent.high);
+        points.emplace_back(xAt(next), falling ? extent.high : extent.low);
+        points.emplace_back(xAt(last - 1), falling ? extent.low : extent.high);
         next = last;
     }
     if (end < size()) {

@@ -29,11 +29,12 @@ public:
     /// With evenly spaced `x`.
     Series(double first, double step, std::vector<double> y);
 
+    /// Not to one that is evenly spaced.
     void append(double x, double y);
 
-    [[nodiscard]] std::size_t size() const { return x_.size(); }
-    [[nodiscard]] bool empty() const { return x_.empty(); }
-    [[nodiscard]] QPointF operator[](std::size_t index) const { return {x_[index], y_[index]}; }
+    [[nodiscard]] std::size_t size() const { return y_.size(); }
+    [[nodiscard]] bool empty() const { return y_.empty(); }
+    [[nodiscard]] QPointF operator[](std::size_t index) const { return {xAt(index), y_[index]}; }
     /// The index of the point that is nearest to `x`. The series is not empty.
     [[nodiscard]] std::size_t nearest(double x) const;
 
@@ -44,12 +45,18 @@ public:
     [[nodiscard]] std::vector<QPointF> outline(const Extent& window, int columns) const;
 
 private:
+    [[nodiscard]] double xAt(std::size_t index) const {
+        return x_.empty() ? first_ + step_ * static_cast<double>(index) : x_[index];
+    }
     void summarize(std::size_t index);
     [[nodiscard]] std::size_t countBelow(double x) const;
     [[nodiscard]] std::size_t countUpTo(double x) const;
     [[nodiscard]] Extent extentOf(std::size_t first, std::size_t last) const;
 
+    /// Empty if evenly spaced.
     std::vector<double> x_;
+    double first_ = 0;
+    double step_ = 0;
     std::vector<double> y_;
     /// Each entry sums up one whole block of the level below.
     std::vector<std::vector<Extent>> levels_;

@@ -38,9 +38,9 @@ void Session::rewind(std::int64_t step) {
         return;
     }
     rewinding_.start(
-        [step, study = project_.study, folder = status_.folder](const std::stop_token&) {
+        [step, study = project_.study, folder = status_.folder](const std::stop_token& stop) {
             auto model = std::make_shared<const Model>(RunReader(folder, std::array{study}).model(step));
-            return Moment{model, study->preview ? study->preview(*model) : nullptr};
+            return Moment{model, study->preview ? study->preview(*model, {stop}) : nullptr};
         },
         [this](const Moment& moment) {
             if (!past_ || past_->model->step != moment.model->step) {

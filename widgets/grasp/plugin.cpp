@@ -68,8 +68,9 @@ private:
         previewing_.cancel();
         if (travelled && newest->chooser != Chooser::BestQ && session_.resting()) {
             // The last attempt was on another scene than the one on which the user has just seen the past.
-            previewing_.start([model = session_.model()](const std::stop_token&) { return study().preview(*model); },
-                              [this](const auto& preview) { show(std::static_pointer_cast<const Attempt>(preview)); });
+            previewing_.start(
+                [model = session_.model()](const std::stop_token& stop) { return study().preview(*model, {stop}); },
+                [this](const auto& preview) { show(std::static_pointer_cast<const Attempt>(preview)); });
         } else {
             show(newest);
         }

@@ -94,13 +94,17 @@ DenseTrunk::DenseTrunk() {
     lastNorm = addNorm(all, "norm5", channels);
 }
 
-TrunkFeatures DenseTrunk::features(const Tensor& image) const {
+TrunkFeatures DenseTrunk::features(const Tensor& image, const std::function<void()>& poll) const {
     Tensor x = torch::max_pool2d(activate(convolve(image, stem.kernel, 2), stem.norm), 3, 2, 1);
     std::vector<Tensor> entering;
     for (std::size_t block = 0; block < blocks.size(); ++block) {
         entering.push_back(x);
         for (const Layer& layer : blocks[block]) {
             x = torch::cat({x, pass(pass(x, layer.bottleneck), layer.growth)}, 1);
+            if (poll && x.requires_grad()) {
+                poll();
+                x.register_hook([poll](const Tensor&) { poll(); });
+            }
         }
         if (block < transitions.size()) {
             x = torch::avg_pool2d(pass(x, transitions[block]), 2);
@@ -177,9 +181,9 @@ std::vector<ParameterGroup> DenseNetwork::groups() const {
             {{gripper_.weight, gripper_.bias, upToFull_.weight, upToFull_.bias}, 1}};
 }
 
-std::array<TrunkFeatures, 2> DenseNetwork::featuresOf(const Tensor& images) const {
+std::array<TrunkFeatures, 2> DenseNetwork::featuresOf(const Tensor& images, const std::function<void()>& poll) const {
     const auto image = [&](int first) { return images.narrow(1, first, 3).contiguous(images.suggest_memory_format()); };
-    return {trunks_[0]->features(image(0)), trunks_[1]->features(image(3))};
+    return {trunks_[0]->features(image(0), poll), trunks_[1]->features(image(3), poll)};
 }
 
 Tensor DenseNetwork::upsample(const std::array<TrunkFeatures, 2>& features, const Tensor& images) const {
@@ -228,7 +232,7 @@ Tensor DenseNetwork::decode(const std::array<TrunkFeatures, 2>& features, const 
 
 Tensor DenseNetwork::logits(const Batch& batch) const {
     const auto type = bf16_ && device().is_cpu() ? torch::kBFloat16 : torch::kFloat32;
-    std::array<TrunkFeatures, 2> features = featuresOf(batch.images.to(type).permute({0, 3, 1, 2}));
+    std::array<TrunkFeatures, 2> features = featuresOf(batch.images.to(type).permute({0, 3, 1, 2}), batch.poll);
     for (TrunkFeatures& each : features) {
         each = {each.fine.to(torch::kFloat32), each.middle.to(torch::kFloat32), each.coarse.to(torch::kFloat32)};
     }

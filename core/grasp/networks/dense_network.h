@@ -41,7 +41,7 @@ public:
     DenseTrunk();
 
     /// `image` is views × 3 × rows × columns, and its type is that of the arithmetic.
-    [[nodiscard]] TrunkFeatures features(const torch::Tensor& image) const;
+    [[nodiscard]] TrunkFeatures features(const torch::Tensor& image, const std::function<void()>& poll = {}) const;
     void initialize(const Normal& normal);
     /// Parameters and buffers by name, such as `features.denseblock1.denselayer1.norm1.running_mean`.
     [[nodiscard]] std::map<std::string, torch::Tensor> namedState() const;
@@ -85,7 +85,8 @@ private:
         torch::Tensor bias;
     };
     Convolution add(const std::string& name, torch::IntArrayRef shape, std::int64_t outputs);
-    [[nodiscard]] std::array<TrunkFeatures, 2> featuresOf(const torch::Tensor& images) const;
+    [[nodiscard]] std::array<TrunkFeatures, 2> featuresOf(const torch::Tensor& images,
+                                                          const std::function<void()>& poll = {}) const;
     /// What the second convolution reads, at half the resolution.
     [[nodiscard]] torch::Tensor upsample(const std::array<TrunkFeatures, 2>& features,
                                          const torch::Tensor& images) const;

@@ -24,7 +24,7 @@ void useOneTorchThread() {
 }
 
 Batch Batch::to(torch::Device device) const {
-    return {images.to(device), places.to(device), profiles.defined() ? profiles.to(device) : profiles};
+    return {images.to(device), places.to(device), profiles.defined() ? profiles.to(device) : profiles, poll};
 }
 
 std::vector<torch::Tensor> Network::state() const {

@@ -18,6 +18,8 @@ struct Batch {
     torch::Tensor places;
     /// A row for each wanted pixel, if the network reads such.
     torch::Tensor profiles{};
+    /// A deep network calls this between its layers, forwards and backwards. It may throw, to stop them.
+    std::function<void()> poll{};
 
     [[nodiscard]] Batch to(torch::Device device) const;
 };

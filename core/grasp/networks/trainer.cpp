@@ -63,7 +63,9 @@ Fit Trainer::fit(const Batch& batch, const torch::Tensor& targets, const torch::
             .weight_decay(step.weightDecay);
     }
     const torch::Device device = online_->device();
-    const torch::Tensor logits = online_->logits(batch.to(device));
+    Batch polled = batch.to(device);
+    polled.poll = poll;
+    const torch::Tensor logits = online_->logits(polled);
     const torch::Tensor loss = torch::binary_cross_entropy_with_logits(logits, targets.to(device), weights.to(device));
     Fit fit{loss.item<double>(), logits.detach().sigmoid().cpu()};
     if (!(fit.loss < largestLoss)) {

@@ -176,6 +176,26 @@ private slots:
         QCOMPARE(online->named_parameters()["output_bias"][1].item<float>(), 0.0F);
     }
 
+    void aDenseLessonCanBeStoppedForwardsAndBackwards() {
+        const auto network = std::make_shared<DenseNetwork>(1, false);
+        Trainer trainer(network, network, network);
+        const Batch batch{torch::ones({1, 64, 64, DenseNetwork::channels}),
+                          torch::tensor({std::int64_t{32 * 64 + 32}})};
+        // Each way passes 116 layers.
+        for (const int last : {10, 130}) {
+            int polls = 0;
+            const auto poll = [&] {
+                if (++polls == last) {
+                    throw Cancelled();
+                }
+            };
+            QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                     trainer.fit(batch, torch::ones({1, 1}), torch::ones({1, 1}), {0.1}, poll));
+            QCOMPARE(polls, last);
+            QCOMPARE(trainer.updates(), 0);
+        }
+    }
+
     void bothTrunksStartFromAFile() {
         const Scratch scratch;
         const Tensors tensors = trunkTensors();
