@@ -20,6 +20,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QScopeGuard>
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
@@ -122,6 +123,8 @@ void MainWindow::addMenus() {
 }
 
 void MainWindow::open(const std::string& subject, Start start) {
+    QApplication::setOverrideCursor(Qt::WaitCursor);
+    const auto restoring = qScopeGuard(QApplication::restoreOverrideCursor);
     const auto studies = studiesOf(plugins_);
     const bool loneRun = isRun(subject);
     const Project project = loneRun

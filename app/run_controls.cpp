@@ -112,7 +112,10 @@ void RunControls::refresh() {
     pause_->setEnabled(state == Running);
     stop_->setEnabled(state == Running || state == Paused || state == Loading);
     newRun_->setEnabled(session_.hasProject());
-    if (const QString folder = qs(session_.status().folder.string()); folder != listedFor_ || runs_->count() == 0) {
+    // Hundreds of runs take a moment to list, so that waits until it is known which one is shown.
+    const bool known = state != Loading || session_.status().budget > 0;
+    if (const QString folder = qs(session_.status().folder.string());
+        known && (folder != listedFor_ || runs_->count() == 0)) {
         listedFor_ = folder;
         listRuns();
     }

@@ -43,7 +43,8 @@ void measureIdling(std::string_view what) {
         QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
         loop.exec();
     };
-    rest(4000);
+    // Live flights and robots go on for 10 s.
+    rest(12'000);
     const std::clock_t before = std::clock();
     rest(1000 * seconds);
     std::println("{:52} {:6.2f}% of a core", what,
@@ -66,18 +67,26 @@ void measureSample(MainWindow& window, const std::string& sample) {
     };
     measureInWindow("  Open", [&] { window.open(sample, MainWindow::Start::Viewing); }, reached(Idle));
     session().change("steps", std::int64_t{100'000});
-    measureInWindow("  Train, until the first step", [&] { press("train"); }, reached(Running));
+    measureInWindow("  Train, until it is running", [&] { press("train"); }, reached(Running));
     for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
         measureInWindow("  Show " + dock->objectName().toStdString(), [&] { dock->raise(); }, after(500));
     }
     window.project()->resetLayout();
     measureInWindow("  Pause", [&] { press("pause"); }, reached(Paused));
+    const auto trainOn = [&] {
+        // A step must end, or there would be nothing new to save.
+        const std::int64_t step = session().status().step;
+        while (session().status().step == step && !session().status().error) {
+            QTest::qWait(10);
+        }
+        QTest::qWait(1300);
+    };
     press("train");
-    QTest::qWait(1300);
+    trainOn();
     measureInWindow("  Stop", [&] { press("stop"); }, reached(Idle));
     measureIdling("  Left idle");
-    measureInWindow("  Resume, until the first step", [&] { press("train"); }, reached(Running));
-    QTest::qWait(1300);
+    measureInWindow("  Resume, until it is running", [&] { press("train"); }, reached(Running));
+    trainOn();
     measureInWindow("  Close the window", [&] { window.close(); }, after(0));
     window.show();
     QTest::qWait(500);

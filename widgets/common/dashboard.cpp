@@ -207,7 +207,7 @@ void Dashboard::restart() {
 }
 
 bool Dashboard::addRows() {
-    constexpr std::size_t most = 50'000;
+    constexpr std::size_t most = 20'000;
     const std::vector<MetricRow> rows = session_.runner().metrics(rows_, most);
     rows_ += rows.size();
     for (const MetricRow& row : rows) {

@@ -16,7 +16,7 @@ class LiveDrive : public QObject {
     Q_OBJECT
 
 public:
-    explicit LiveDrive(Document& document, std::chrono::milliseconds patience = std::chrono::seconds(20));
+    explicit LiveDrive(Document& document, std::chrono::milliseconds patience = std::chrono::seconds(10));
 
     [[nodiscard]] Document& document() const { return document_; }
     /// It drives while any such widget is in view.
