@@ -40,7 +40,9 @@ private:
 };
 
 /// Likewise before any thread. It outlives every matrix.
-[[maybe_unused]] const bool limited = (cv::Mat::setDefaultAllocator(new Allocator), true);
+[[gnu::constructor]] void limitPictures() {
+    cv::Mat::setDefaultAllocator(new Allocator);
+}
 
 } // namespace
 
