@@ -112,7 +112,7 @@ class RandomUseTest : public QObject {
             session.change("steps", session.status().step + 20);
         } else if (choice < 43) {
             session.rewind(static_cast<std::int64_t>(random_.below(8)));
-        } else if (choice < 44 && !session.status().folder.empty()) {
+        } else if (choice < 44 && session.status().step > 0) {
             session.branch(1, {});
         } else if (choice < 62) {
             arrangePanels();

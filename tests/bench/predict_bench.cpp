@@ -64,8 +64,9 @@ void saveCloud(const std::filesystem::path& file, const Capture& capture, bool o
         points.emplace_back(position, 65536U * color[0] + 256U * color[1] + color[2]);
     }
     if (!ordered) {
+        // NOLINTNEXTLINE(bugprone-random-generator-seed): the same file each time
         std::ranges::shuffle(points, std::mt19937(1));
-    } // NOLINT(bugprone-random-generator-seed): the same file each time
+    }
     const cv::Size size = ordered ? capture.points.size() : cv::Size(capture.points.size().area(), 1);
     std::string bytes = std::format("FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nWIDTH {}\nHEIGHT {}\nDATA {}\n",
                                     size.width, size.height, text ? "ascii" : "binary");

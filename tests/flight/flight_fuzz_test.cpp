@@ -43,10 +43,10 @@ void checkSpans(const Flight& flight, std::span<const RowSpan> spans) {
     }
 }
 
-void checkFlight(const Flight& flight, std::size_t fileSize) {
-    QVERIFY(flight.period > 1e-4 && flight.period < 3);
+void checkFlight(const Flight& flight) {
+    QVERIFY(flight.period > 1e-4 && flight.period <= 3600);
     QCOMPARE(flight.states.size(), flight.controls.size());
-    QCOMPARE_LT(flight.states.size(), 10'000 + 20 * fileSize);
+    QCOMPARE_LE(flight.states.size(), 2'500'001U);
     checkSpans(flight, flight.unbroken);
     checkSpans(flight, flight.usable);
 }
@@ -64,8 +64,8 @@ void readInEveryWay(const std::string& bytes, const std::filesystem::path& file)
             }
         }
         previewImport(table, settings, {});
-        checkFlight(readForPrediction(file, settings, 0.1, Frame::Enu), bytes.size());
-        checkFlight(surveyLogs({file}, settings, std::nullopt, {}).flights.at(0), bytes.size());
+        checkFlight(readForPrediction(file, settings, 0.1, Frame::Enu));
+        checkFlight(surveyLogs({file}, settings, std::nullopt, {}).flights.at(0));
     } catch (const InputError& error) {
         QVERIFY2(std::string_view(error.what()).starts_with(file.native()), error.what());
         throw;

@@ -81,7 +81,9 @@ void Relearning::chooseVenue() {
 void Relearning::refresh() {
     const RunStatus& status = session_.status();
     const auto model = session_.runner().model();
-    if (model && !status.folder.empty()) {
+    // A branch that was stopped while it loaded has nothing to start from yet.
+    if (std::error_code unreadable;
+        model && !status.folder.empty() && std::filesystem::exists(RunFiles{status.folder}.checkpoint, unreadable)) {
         parent_ = status.folder;
         parentData_ = model->settings.get<Paths>("data");
     }
