@@ -4,9 +4,28 @@
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace kestrel {
+
+namespace {
+
+/// CIE L*a*b* under D65 as sRGB. OpenCV's conversion first builds tables, which stalls the window.
+QRgb fromLab(const cv::Vec3f& lab) {
+    const auto cubed = [](float t) { return t > 6 / 29.F ? t * t * t : 108 / 841.F * (t - 4 / 29.F); };
+    const float y = (lab[0] + 16) / 116;
+    cv::Mat3f color(1, 1, cv::Vec3f(0.9505F * cubed(y + lab[1] / 500), cubed(y), 1.0888F * cubed(y - lab[2] / 200)));
+    cv::cvtColor(color, color, cv::COLOR_XYZ2RGB);
+    const auto encoded = [&](int channel) {
+        const double light = color(0, 0)[channel];
+        return cv::saturate_cast<std::uint8_t>(
+            255 * (light > 0.0031308 ? 1.055 * std::pow(light, 1 / 2.4) - 0.055 : 12.92 * light));
+    };
+    return qRgb(encoded(0), encoded(1), encoded(2));
+}
+
+} // namespace
 
 QRgb viridis(double position) {
     static const cv::Mat3b table = [] {
@@ -25,10 +44,7 @@ QRgb diverging(double position, bool dark) {
     const cv::Vec3f middle(dark ? 21 : 95, 0, 0);
     const cv::Vec3f end = position < 0 ? cv::Vec3f(dark ? 70 : 42, dark ? -6 : 6, dark ? -42 : -48)
                                        : cv::Vec3f(dark ? 70 : 42, dark ? 34 : 54, 42);
-    cv::Mat3f color(1, 1, middle + size * (end - middle));
-    cv::cvtColor(color, color, cv::COLOR_Lab2RGB);
-    const cv::Vec3b rgb = 255 * color(0, 0);
-    return qRgb(rgb[0], rgb[1], rgb[2]);
+    return fromLab(middle + size * (end - middle));
 }
 
 ColorBar::ColorBar(QWidget* parent) : QWidget(parent) {
