@@ -9,7 +9,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(mujoco REQUIRED)
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=address")
-    # That header takes the library to be sanitized too, and only Clang can compile it.
+    # Its mjsan.h takes the library to be sanitized too, and only Clang can compile it.
     target_compile_definitions(mujoco::mujoco INTERFACE MUJOCO_INCLUDE_MJSAN_H_)
 endif()
 find_package(Torch REQUIRED)

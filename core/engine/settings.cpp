@@ -92,14 +92,21 @@ std::optional<Paths> pathsIn(const YAML::Node& node, const std::filesystem::path
     });
 }
 
-std::string listOf(const auto& items) {
-    YAML::Emitter out;
-    out << YAML::Flow << YAML::BeginSeq;
-    for (const auto& item : items) {
-        out << YAML::DoubleQuoted << std::string(item);
+/// yaml-cpp's emitter replaces bytes that are not UTF-8, which a path may hold.
+std::string quotedForYaml(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        const auto code = static_cast<unsigned char>(letter);
+        quoted += letter == '"' || letter == '\\' ? std::string{'\\', letter}
+                  : code < ' '                    ? std::format("\\x{:02x}", code)
+                                                  : std::string{letter};
     }
-    out << YAML::EndSeq;
-    return out.c_str();
+    return quoted + '"';
+}
+
+std::string listOf(const auto& items) {
+    const auto quoted = [](const std::string& item) { return quotedForYaml(item); };
+    return "[" + join(items | std::views::transform(quoted) | std::ranges::to<std::vector>(), ", ") + "]";
 }
 
 std::optional<SettingValue> valueIn(const YAML::Node& node, SettingType type, const std::filesystem::path& base) {
@@ -201,11 +208,7 @@ std::string toYaml(const SettingValue& value) {
                                  },
                                  [](const Paths& paths) { return listOf(paths); },
                                  [](const Names& names) { return listOf(names); },
-                                 [](const Text& any) {
-                                     YAML::Emitter out;
-                                     out << YAML::DoubleQuoted << any.text;
-                                     return std::string(out.c_str());
-                                 },
+                                 [](const Text& any) { return quotedForYaml(any.text); },
                                  [](const auto& plain) { return std::format("{}", plain); }},
                       value);
 }

@@ -147,8 +147,8 @@ private slots:
             std::ofstream(altered, std::ios::binary) << bytes;
             const RunReader run(folder, studies_);
             const Settings settings = settingsAt(run.project().settings, run.changes(), 5);
-            const std::string written = formatProject(run.project());
-            QCOMPARE(formatProject(parseProject(written, folder / "run.yaml", studies_)), written);
+            QVERIFY(parseProject(formatProject(run.project()), folder / "run.yaml", studies_).settings ==
+                    run.project().settings);
             for (const MetricRow& row : run.metrics()) {
                 QCOMPARE(row.values.size(), run.project().study->metrics.size());
             }
