@@ -2,6 +2,8 @@
 
 #include <qcustomplot.h>
 
+#include <utility>
+
 namespace kestrel {
 
 namespace {
@@ -65,6 +67,29 @@ protected:
     }
 };
 
+/// QCustomPlot draws at each change of size, of which laying out a window makes several, also in panels that end up
+/// behind others. This one waits until it is painted.
+class PatientPlot : public QCustomPlot {
+public:
+    using QCustomPlot::QCustomPlot;
+
+protected:
+    void resizeEvent(QResizeEvent* /*event*/) override {
+        setViewport(rect());
+        stale_ = true;
+    }
+    void showEvent(QShowEvent* /*event*/) override { stale_ = true; }
+    void paintEvent(QPaintEvent* event) override {
+        if (std::exchange(stale_, false)) {
+            replot();
+        }
+        QCustomPlot::paintEvent(event);
+    }
+
+private:
+    bool stale_ = true;
+};
+
 /// A drawing inside the axes.
 class Marks : public QCPLayerable {
 public:
@@ -117,7 +142,7 @@ void paintCursor(QPainter& painter, const PlotCanvas& canvas, double time) {
 
 } // namespace
 
-PlotCanvas::PlotCanvas(QWidget* parent) : QWidget(parent), plot_(std::make_unique<QCustomPlot>(this)) {
+PlotCanvas::PlotCanvas(QWidget* parent) : QWidget(parent), plot_(std::make_unique<PatientPlot>(this)) {
     setAttribute(Qt::WA_TransparentForMouseEvents);
     plot_->setFocusPolicy(Qt::NoFocus);
     QFont small = font();
@@ -282,10 +307,6 @@ void PlotCanvas::changeEvent(QEvent* event) {
 
 void PlotCanvas::resizeEvent(QResizeEvent* /*event*/) {
     plot_->setGeometry(rect());
-}
-
-void PlotCanvas::showEvent(QShowEvent* /*event*/) {
-    redraw();
 }
 
 void PlotCanvas::applyPalette() {

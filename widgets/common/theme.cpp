@@ -27,6 +27,7 @@ public:
     QIcon standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const override {
         switch (icon) {
         case SP_TitleBarCloseButton:
+        case SP_LineEditClearButton:
             return themedIcon("close");
         case SP_TitleBarNormalButton:
             return themedIcon("float");

@@ -1,7 +1,9 @@
 #include "widgets/common/view_3d.h"
 
+#include <QCoreApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QPointer>
 #include <QThreadPool>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -21,12 +23,12 @@ namespace kestrel {
 
 namespace {
 
-/// VTK is not safe across threads, so all views share one, which lives as long as any of them.
-std::shared_ptr<QThreadPool> drawingThread() {
-    static std::weak_ptr<QThreadPool> shared;
-    auto pool = shared.lock();
+/// VTK is not safe across threads, so all views share one. It lives as long as the application, so that closing a view
+/// never waits for a frame.
+QThreadPool* drawingThread() {
+    static QPointer<QThreadPool> pool;
     if (!pool) {
-        shared = pool = std::make_shared<QThreadPool>();
+        pool = new QThreadPool(QCoreApplication::instance());
         pool->setMaxThreadCount(1);
         pool->setExpiryTimeout(-1);
         // Software rendering then yields to training. The driver's own threads inherit the priority.
@@ -89,8 +91,7 @@ struct View3D::Canvas {
 };
 
 View3D::View3D(const Orbit& home, QWidget* parent)
-    : QWidget(parent), thread_(drawingThread()), canvas_(std::make_shared<Canvas>()), job_(this, thread_.get()),
-      home_(home), orbit_(home) {
+    : QWidget(parent), canvas_(std::make_shared<Canvas>()), job_(this, drawingThread()), home_(home), orbit_(home) {
     setMinimumSize(160, 120);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setAttribute(Qt::WA_OpaquePaintEvent);
@@ -99,7 +100,7 @@ View3D::View3D(const Orbit& home, QWidget* parent)
 
 View3D::~View3D() {
     job_.cancel();
-    thread_->start([canvas = canvas_, stage = std::move(stage_)] { *canvas = {}; });
+    drawingThread()->start([canvas = canvas_, stage = std::move(stage_)] { *canvas = {}; });
 }
 
 void View3D::setStage(Stage stage) {
@@ -164,12 +165,10 @@ void View3D::mouseMoveEvent(QMouseEvent* event) {
         const QVector3D up = QVector3D::normal(towardsCamera(orbit_), right);
         orbit_.focus += (moved.y() * up - moved.x() * right) * 0.55F * orbit_.distance / static_cast<float>(height());
     }
-
     draw();
 }
 
 void View3D::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-
     orbit_ = home_;
     draw();
 }
@@ -177,7 +176,6 @@ void View3D::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
 void View3D::wheelEvent(QWheelEvent* event) {
     const auto factor = static_cast<float>(std::pow(0.999, event->angleDelta().y()));
     orbit_.distance = std::clamp(orbit_.distance * factor, home_.distance / 20, home_.distance * 10);
-
     draw();
 }
 

@@ -50,7 +50,6 @@ private:
     struct Canvas;
     void draw();
 
-    std::shared_ptr<QThreadPool> thread_;
     std::shared_ptr<Canvas> canvas_;
     Job job_;
     Stage stage_;
