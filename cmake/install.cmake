@@ -1,4 +1,4 @@
-# The program finds its samples, its manual and its MPI module relative to itself, so these folders are fixed.
+# The program finds its samples, its manual and its modules relative to itself, so these folders are fixed.
 set(manual README.md CHANGELOG.md LICENSE)
 
 # The build tree has the same shape.
@@ -15,8 +15,7 @@ endforeach()
 
 # The other libraries stay where the build found them: in the toolchain, or in the conda environment.
 set_target_properties(kestrel PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/kestrel;${CMAKE_BUILD_RPATH}")
-set_target_properties(kestrel_mpi PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
-install(TARGETS kestrel kestrel_mpi RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS kestrel RUNTIME DESTINATION bin)
 
 install(CODE "file(INSTALL [[${QCUSTOMPLOT_LIBRARY}]] DESTINATION \"\${CMAKE_INSTALL_PREFIX}/lib/kestrel\" FOLLOW_SYMLINK_CHAIN)")
 install(FILES LICENSE resources/NOTICES DESTINATION share/licenses/kestrel)

@@ -62,6 +62,18 @@ function(kestrel_library name)
     endif()
 endfunction()
 
+# kestrel_module(NAME library...)
+# The calling folder's main.cpp, as a module that core/io/module.h loads when it is needed.
+function(kestrel_module name)
+    add_library(${name} MODULE main.cpp)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+    set_target_properties(${name} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
+    install(TARGETS ${name} LIBRARY DESTINATION lib)
+endfunction()
+
 set(KESTREL_TEST_SECONDS 280 CACHE STRING "The longest that a test program may take")
 set(test_environment
     QT_QPA_PLATFORM=xcb
@@ -77,8 +89,9 @@ function(kestrel_tests)
         cmake_path(GET source STEM name)
         add_executable(${name} ${source})
         target_link_libraries(${name} PRIVATE kestrel_test_support ${ARGN})
-        set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF
-            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+        # AUTOMOC would add an empty source, which costs seconds with a precompiled header.
+        qt_wrap_cpp(${name} ${source})
+        set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
         kestrel_use_test_flavour(${name} ${ARGN})
         add_test(NAME ${name} COMMAND ${name})
         set_tests_properties(${name} PROPERTIES TIMEOUT ${KESTREL_TEST_SECONDS} ENVIRONMENT "${test_environment}")
@@ -101,7 +114,7 @@ function(kestrel_benchmark name)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE kestrel_test_support ${ARG_UNPARSED_ARGUMENTS})
     if(ARG_HOT)
-        target_compile_options(${name} PRIVATE "SHELL:-include cmake/precompiled/formatting.h")
+        kestrel_use_flavour(${name} core)
     else()
         kestrel_use_test_flavour(${name} ${ARGN})
     endif()

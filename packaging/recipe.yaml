@@ -50,6 +50,8 @@ tests:
       bin: [kestrel]
       files:
         - lib/libkestrel_mpi.so
+        - lib/libkestrel_torch.so
+        - lib/libkestrel_video.so
         - lib/kestrel/libQCustomPlotQt6.so.*
         - share/applications/kestrel.desktop
         - share/doc/kestrel/README.md

@@ -1,16 +1,13 @@
 #include "core/engine/ranks.h"
 
-#include "core/io/prefix.h"
+#include "core/io/module.h"
 #include "core/io/text.h"
 
-#include <dlfcn.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
-#include <stdexcept>
 
 namespace kestrel {
 
@@ -20,14 +17,7 @@ std::optional<int> launcherRank() {
 }
 
 std::unique_ptr<Ranks> joinRanks() {
-    const auto file = programPrefix() / "lib/libkestrel_mpi.so";
-    // Open MPI's own plugins look for its symbols in the global scope.
-    void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    void* join = module != nullptr ? dlsym(module, "kestrelJoinRanks") : nullptr;
-    if (join == nullptr) {
-        throw std::runtime_error(std::string("MPI cannot be loaded: ") + dlerror());
-    }
-    return std::unique_ptr<Ranks>(reinterpret_cast<Ranks* (*)()>(join)());
+    return std::unique_ptr<Ranks>(callModule<Ranks>("mpi", "kestrelJoinRanks"));
 }
 
 int claimCores(int threads, int neighbours) {

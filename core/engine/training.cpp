@@ -39,6 +39,7 @@ Training::Training(const RunReader& run, std::unique_ptr<Study> study, const Con
         study_->loadCheckpoint(in);
         project_.settings = stored->settings;
         steps_ = stored->step;
+        savedBytes_ = stored->state.size();
     } else if (run.modelSteps().size() > 1) {
         throw InputError(run.files().checkpoint,
                          "is missing, so the run can be used but not trained further; restore it, or start a new run");
@@ -102,9 +103,12 @@ void Training::checkpoint() {
     }
     const auto start = Clock::now();
     ArchiveWriter out;
+    out.reserve(2 * savedBytes_);
     study_->saveCheckpoint(out);
+    const Checkpoint made{project_.settings, steps_, std::move(out).take()};
     writer_.save(model());
-    writer_.save(Checkpoint{project_.settings, steps_, std::move(out).take()});
+    writer_.save(made);
+    savedBytes_ = made.state.size();
     saved_ = true;
     savedAt_ = Clock::now();
     savingTook_ = savedAt_ - start;

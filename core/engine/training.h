@@ -49,6 +49,8 @@ private:
     bool saved_ = true;
     Clock::time_point savedAt_ = Clock::now();
     Clock::duration savingTook_{};
+    /// Of the last checkpoint.
+    std::size_t savedBytes_ = 0;
 };
 
 } // namespace kestrel

@@ -16,6 +16,9 @@ concept Plain = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
 /// Builds little-endian binary data for an ArchiveReader.
 class ArchiveWriter {
 public:
+    /// Room for that many bytes saves copying them as they grow.
+    void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
+
     template <Plain T>
     void put(T value) {
         bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);

@@ -305,3 +305,4 @@ private slots:
 
 QTEST_MAIN(FlightControlWindowTest)
 #include "flight_control_window_test.moc"
+#include "tests/flight/log/log_writer.h"

@@ -326,3 +326,4 @@ private slots:
 
 QTEST_MAIN(FlightWindowTest)
 #include "flight_window_test.moc"
+#include "tests/flight/log/log_writer.h"

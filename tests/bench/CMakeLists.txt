@@ -21,7 +21,7 @@ if(ENKI_INCLUDE_DIR AND ENKI_LIBRARY)
     target_link_libraries(khepera_bench PRIVATE ${ENKI_LIBRARY})
 endif()
 add_dependencies(benchmarks kestrel)
-kestrel_benchmark(densenet_bench HOT kestrel_grasp kestrel_grasp_networks TBB::tbb)
+kestrel_benchmark(densenet_bench HOT kestrel_grasp kestrel_grasp_libtorch TBB::tbb)
 kestrel_benchmark(arms_bench)
 kestrel_benchmark(experiments_bench kestrel_app kestrel_widgets_grasp)
 kestrel_benchmark(responsiveness_bench kestrel_app kestrel_widgets_grasp kestrel_widgets_vision kestrel_widgets_flight

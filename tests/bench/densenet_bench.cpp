@@ -4,8 +4,8 @@
 #include "core/engine/parallel.h"
 #include "core/engine/run_store.h"
 #include "core/grasp/episode.h"
-#include "core/grasp/learning/dense_kernels.h"
-#include "core/grasp/learning/dense_q_network.h"
+#include "core/grasp/libtorch/dense_kernels.h"
+#include "core/grasp/libtorch/dense_q_network.h"
 #include "core/grasp/study.h"
 
 #include <ATen/Parallel.h>

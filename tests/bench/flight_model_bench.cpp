@@ -2,6 +2,7 @@
 
 #include "core/flight/learnt.h"
 #include "core/flight/log/logbook.h"
+#include "tests/flight/log/log_writer.h"
 #include "tests/flight/long_logs.h"
 #include "tests/support/program.h"
 #include "tests/support/support.h"

@@ -4,6 +4,7 @@
 #include "app/main_window.h"
 #include "app/project_window.h"
 #include "core/engine/parallel.h"
+#include "tests/flight/log/log_writer.h"
 #include "tests/flight/long_logs.h"
 #include "tests/support/timing.h"
 #include "tests/support/user_folders.h"

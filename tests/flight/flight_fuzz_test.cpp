@@ -118,3 +118,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(FlightFuzzTest)
 #include "flight_fuzz_test.moc"
+#include "tests/flight/log/log_writer.h"

@@ -5,6 +5,7 @@
 #include "core/flight/log/logbook.h"
 #include "core/flight/study.h"
 #include "core/io/file.h"
+#include "tests/flight/log/log_writer.h"
 
 #include <nlohmann/json.hpp>
 

@@ -56,7 +56,4 @@ Flight readForPrediction(const std::filesystem::path& file, const Settings& sett
 /// A world vector as a file in that frame writes it.
 Eigen::Vector3d inFrame(Frame frame, const Eigen::Vector3d& northEastDown);
 
-/// The flight as a standard log, in CSV.
-std::string formatLog(const Flight& flight);
-
 } // namespace kestrel::flight

@@ -1,8 +1,7 @@
 #include "core/grasp/learning/learner.h"
 
+#include "core/grasp/learning/backend.h"
 #include "core/grasp/learning/guidance.h"
-#include "core/grasp/learning/q_network.h"
-#include "core/grasp/networks/trainer.h"
 
 #include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
@@ -57,17 +56,15 @@ std::array<std::optional<float>, OutputCount> lessonsOf(const Transition& transi
 struct Learner::State {
     State(const LearnerSpec& learnerSpec, std::uint64_t runSeed)
         : spec(learnerSpec.policy), seed(runSeed), replay(learnerSpec.capacity, learnerSpec.priorityExponent) {
-        trainer.moveTo(spec.network.device);
+        trainer->moveTo(spec.network.device);
     }
 
     /// Once the networks have weights.
     State& started() {
-        useOneTorchThread();
         const std::scoped_lock lock(starting);
         if (!hasWeights) {
             Random random(seed, "weights");
-            online->initialize(random);
-            trainer.start();
+            trainer->start(random);
             hasWeights = true;
         }
         return *this;
@@ -88,17 +85,14 @@ struct Learner::State {
     PolicySpec spec;
     std::uint64_t seed;
     Replay replay;
-    std::shared_ptr<QNetwork> online = makeNetwork(spec);
-    std::shared_ptr<QNetwork> averaged = makeNetwork(spec);
-    std::shared_ptr<QNetwork> target = makeNetwork(spec);
-    Policy policy{spec, averaged};
-    Trainer trainer{online->network(), averaged->network(), target->network()};
+    std::unique_ptr<QTrainer> trainer = backend().makeTrainer(spec);
+    std::shared_ptr<QNetwork> target = trainer->target();
+    ViewGeometry geometry = target->geometry();
+    Policy policy{spec, trainer->averaged()};
     std::mutex starting;
     bool hasWeights = false;
     /// By index in the replay; good until the target network changes.
     std::map<std::size_t, float> nextValues;
-    /// Trainer::fitted before the present lessons. Its memory is kept, since new pages cost more than the copy.
-    std::vector<torch::Tensor> before;
 };
 
 Learner::Learner(const LearnerSpec& spec, std::uint64_t seed) : state_(std::make_unique<State>(spec, seed)) {}
@@ -116,17 +110,17 @@ const Replay& Learner::replay() const {
 void Learner::runOn(Device device) {
     requireDevice(device);
     if (State& state = *state_; std::exchange(state.spec.network.device, device) != device) {
-        state.trainer.moveTo(device);
-        state.policy = {state.spec, state.averaged};
+        state.trainer->moveTo(device);
+        state.policy = {state.spec, state.trainer->averaged()};
     }
 }
 
 Transition Learner::digest(const Experience& experience, Outlook outlook) const {
     const State& state = state_->started();
-    const int reach = state.online->geometry().reach;
+    const int reach = state.geometry.reach;
     const auto pack = [&](const HeightMap& map, cv::Rect core) {
         return PackedMap(map, core - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach),
-                         state.online->readsColor());
+                         state.target->readsColor());
     };
     Transition transition{.state = pack(experience.state, {experience.action.cell, cv::Size(1, 1)}),
                           .angle = rotationAngle(experience.action.rotation, state.spec.rotations),
@@ -156,27 +150,23 @@ double Learner::learn(const Lesson& lesson, Random& random, const Context& conte
     double meanLoss = 0;
     for (int batch = 0; batch < lesson.batches; ++batch) {
         const auto draws = state.replay.sample(lesson.batchSize, lesson.importanceCorrection, random);
-        std::vector<View> views;
-        std::vector<float> targets(draws.size() * outputs);
-        std::vector<float> weights(targets.size());
+        Examples examples;
+        auto& [views, targets, weights] = examples;
         for (std::size_t i = 0; i < draws.size(); ++i) {
             context.throwIfStopped();
             const std::size_t index = draws[i].index;
-            views.push_back(augmentedView(state.replay[index], state.online->geometry(), state.spec.gripper, random));
+            views.push_back(augmentedView(state.replay[index], state.geometry, state.spec.gripper, random));
             auto lessons = lessonsOf(state.replay[index]);
             if (!state.spec.clearing) {
                 lessons[0] = std::lerp(state.targetValue(index, lesson.discount), 0.5F, labelSmoothing);
             }
             for (int output = 0; output < outputs; ++output) {
-                targets[i * outputs + output] = lessons[output].value_or(0);
-                weights[i * outputs + output] = lessons[output] ? draws[i].weight : 0;
+                targets.push_back(lessons[output].value_or(0));
+                weights.push_back(lessons[output] ? draws[i].weight : 0);
             }
         }
-        const Fit fit = state.trainer.fit(state.online->encode(views), torch::tensor(targets).view({-1, outputs}),
-                                          torch::tensor(weights).view({-1, outputs}),
-                                          {lesson.learningRate, lesson.weightDecay}, [&] { context.throwIfStopped(); });
-        meanLoss += fit.loss / lesson.batches;
-        const float* q = fit.predictions.data_ptr<float>();
+        const auto [loss, q] = state.trainer->fit(examples, lesson.learningRate, lesson.weightDecay, context);
+        meanLoss += loss / lesson.batches;
         for (std::size_t i = 0; i < draws.size(); ++i) {
             float error = 0;
             for (std::size_t at = i * outputs; at < (i + 1) * outputs; ++at) {
@@ -192,15 +182,15 @@ void Learner::imitatePrior(const HeightMap& map, const Lesson& lesson, Random& r
     State& state = state_->started();
     const PolicySpec& spec = state.spec;
     for (int batch = 0; batch < lesson.batches; ++batch) {
-        std::vector<View> views;
-        std::vector<float> chances;
+        Examples examples;
         for (const auto& [action, chance] : priorAdvice(map, lesson.batchSize, spec.rotations, spec.gripper, random)) {
-            views.push_back(augmentedView(digest({map, action}), state.online->geometry(), spec.gripper, random));
-            chances.push_back(chance);
+            examples.views.push_back(augmentedView(digest({map, action}), state.geometry, spec.gripper, random));
+            for (int output = 0; output < spec.network.outputs; ++output) {
+                examples.targets.push_back(output == LiftsTarget ? chance : 0);
+                examples.weights.push_back(output == LiftsTarget ? 1 : 0);
+            }
         }
-        const torch::Tensor weights = torch::eye(1, spec.network.outputs).expand({lesson.batchSize, -1});
-        state.trainer.fit(state.online->encode(views), torch::tensor(chances).unsqueeze(1) * weights, weights,
-                          {lesson.learningRate, lesson.weightDecay}, [&] { context.throwIfStopped(); });
+        state.trainer->fit(examples, lesson.learningRate, lesson.weightDecay, context);
     }
 }
 
@@ -210,20 +200,12 @@ void Learner::undoIfStopped(const Context& context, const std::function<void()>&
         return;
     }
     State& state = state_->started();
-    const std::vector<torch::Tensor> fitted = state.trainer.fitted();
-    state.before.resize(fitted.size());
-    for (const auto& [copy, tensor] : std::views::zip(state.before, fitted)) {
-        copy = copy.defined() ? copy.copy_(tensor) : tensor.clone();
-    }
-    const std::int64_t updates = state.trainer.updates();
+    state.trainer->mark();
     const std::vector<double> priorities(std::from_range, state.replay.priorities());
     try {
         work();
     } catch (const Cancelled&) {
-        for (const auto& [copy, tensor] : std::views::zip(state.before, fitted)) {
-            tensor.copy_(copy);
-        }
-        state.trainer.setUpdates(updates);
+        state.trainer->rollBack();
         for (std::size_t index = 0; index < priorities.size(); ++index) {
             state.replay.setPriority(index, priorities[index]);
         }
@@ -234,23 +216,21 @@ void Learner::undoIfStopped(const Context& context, const std::function<void()>&
 }
 
 void Learner::average(double share) {
-    state_->started().trainer.average(share);
+    state_->started().trainer->average(share);
 }
 
 void Learner::refreshTarget() {
-    state_->started().trainer.refreshTarget();
+    state_->started().trainer->refreshTarget();
     state_->nextValues.clear();
 }
 
 void Learner::save(ArchiveWriter& out) const {
-    saveTensors(state_->started().trainer.tensors(), out);
-    out.put(state_->trainer.updates());
+    state_->started().trainer->save(out);
     state_->replay.save(out);
 }
 
 void Learner::load(ArchiveReader& in) {
-    loadTensors(state_->trainer.tensors(), in);
-    state_->trainer.setUpdates(in.get<std::int64_t>());
+    state_->trainer->load(in);
     state_->hasWeights = true;
     state_->replay.load(in);
 }

@@ -34,9 +34,9 @@ struct Experience {
     bool cleared = false;
 };
 
-/// Q-learning from prioritised replay, with a Trainer whose averaged network is the policy. The first weights are drawn
-/// or read when first needed, which is never if `load` comes first: a resumed run needs no file of weights. So call
-/// nothing but `load` on a learner that may be about to resume.
+/// Q-learning from prioritised replay, with a QTrainer whose averaged network is the policy. The first weights are
+/// drawn or read when first needed, which is never if `load` comes first: a resumed run needs no file of weights. So
+/// call nothing but `load` on a learner that may be about to resume.
 class Learner {
 public:
     Learner(const LearnerSpec& spec, std::uint64_t seed);

@@ -1,7 +1,7 @@
 #include "core/grasp/learning/network_export.h"
 
+#include "core/grasp/learning/backend.h"
 #include "core/grasp/learning/compact_inputs.h"
-#include "core/grasp/learning/q_network.h"
 #include "core/grasp/learning/safetensors.h"
 
 #include <nlohmann/json.hpp>
@@ -11,23 +11,6 @@
 namespace kestrel::grasp {
 
 namespace {
-
-std::map<std::string, FloatTensor> weightsOf(const Network& network) {
-    std::map<std::string, FloatTensor> tensors;
-    for (const auto& items : {network.named_parameters(), network.named_buffers()}) {
-        for (const auto& item : items) {
-            std::string name = item.key();
-            // The compact network's layers are no modules, and LibTorch allows no dot in a parameter's own name.
-            if (!name.contains('.')) {
-                name.at(name.rfind('_')) = '.';
-            }
-            const torch::Tensor values = item.value().detach().cpu().contiguous();
-            const float* first = values.data_ptr<float>();
-            tensors[name] = {values.sizes().vec(), {first, first + values.numel()}};
-        }
-    }
-    return tensors;
-}
 
 /// Planes × rows × columns, with `missing` for NaN.
 FloatTensor stacked(std::span<const cv::Mat1f> planes, float missing) {
@@ -71,9 +54,8 @@ std::string describe(const Policy& policy, std::int64_t step) {
 } // namespace
 
 std::string exportNetwork(const Policy& policy, std::int64_t step, const HeightMap& example) {
-    useOneTorchThread();
     const QMaps q = policy.qMaps(example, Coverage::Workspace);
-    std::map<std::string, FloatTensor> tensors = weightsOf(*policy.network().network());
+    std::map<std::string, FloatTensor> tensors = policy.network().weights();
     tensors["example.map"] = mapTensor(example);
     tensors["example.q"] = stacked(std::span(q.values).first(distinctRotations(q.rotations())), 0);
     return formatSafetensors(tensors, {{"format", "pt"}, {"kestrel", describe(policy, step)}});

@@ -1,13 +1,14 @@
 #include "core/grasp/learning/network_settings.h"
 
 #include "core/engine/setting_specs.h"
+#include "core/grasp/learning/backend.h"
 #include "core/io/error.h"
 
 namespace kestrel::grasp {
 
 std::vector<SettingSpec> describeNetworkSettings() {
     using namespace specs;
-    return {choice("network", networkNames(),
+    return {choice("network", {"compact", "densenet"},
                    "The Q-network: a small one that learns in seconds, or the paper's two DenseNet-121 trunks."),
             live(choice("device", {"auto", "cpu", "cuda"},
                         "Where the network runs; auto is cuda where there is one. A model that was trained with cuda "
@@ -42,7 +43,7 @@ NetworkSpec networkOf(const Settings& settings) {
 }
 
 void requireDevice(Device device) {
-    if (device == Device::Cuda && !hasCuda()) {
+    if (device == Device::Cuda && !backend().findsCuda()) {
         throw InputError("device is cuda, but LibTorch finds no CUDA GPU. On a machine with an NVIDIA GPU and its "
                          "driver, start Kestrel with `KESTREL_PRESET=cuda ./run`, which installs the CUDA build of "
                          "LibTorch; otherwise set device to auto or cpu");

@@ -23,9 +23,6 @@ struct NetworkSpec {
     DenseSpec dense{};
 };
 
-/// The names that NetworkSpec::name may have.
-std::vector<std::string> networkNames();
-
 std::vector<SettingSpec> describeNetworkSettings();
 NetworkSpec networkOf(const Settings& settings);
 

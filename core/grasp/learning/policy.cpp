@@ -1,7 +1,7 @@
 #include "core/grasp/learning/policy.h"
 
 #include "core/engine/parallel.h"
-#include "core/grasp/learning/q_network.h"
+#include "core/grasp/learning/backend.h"
 #include "core/grasp/state/regions.h"
 #include "core/io/error.h"
 
@@ -94,20 +94,19 @@ auto withOutlook(const HeightMap& map, Outlook outlook) {
 Policy::Policy(PolicySpec spec, std::shared_ptr<QNetwork> network)
     : spec_(std::move(spec)), network_(std::move(network)) {}
 
-Policy::Policy(PolicySpec spec, ArchiveReader& in) : spec_(std::move(spec)), network_(makeNetwork(spec_)) {
+Policy::Policy(PolicySpec spec, ArchiveReader& in) : spec_(std::move(spec)), network_(backend().makeNetwork(spec_)) {
     if (ArchiveReader(in).getBytes() == trainedOnCuda) {
         in.getBytes();
     } else {
         requireDevice(spec_.network.device);
     }
     try {
-        loadTensors(network_->network()->state(), in);
+        network_->load(in, spec_.network.device);
     } catch (const InputError&) {
         throw InputError(
             "The run's model does not fit the settings network and clearing.enabled. They are fixed when a "
             "run is trained; leave them as they were, or train a new run");
     }
-    network_->network()->moveTo(spec_.network.device);
 }
 
 QMaps Policy::qMaps(const HeightMap& map, Coverage coverage, const Context& context) const {
@@ -153,9 +152,9 @@ QMaps Policy::evaluate(const HeightMap& map, const cv::Mat1b& wanted, int openin
         const double angle = rotationAngle(static_cast<int>(rotation), spec_.rotations);
         for (const auto& [narrowing, tile] : std::views::cartesian_product(std::views::iota(0, openings), tiles)) {
             context.throwIfStopped();
-            const torch::Tensor outputs =
+            const std::vector<float> outputs =
                 network_->values(viewOf(map, tile, angle, geometry.scaleFor(spec_.gripper, narrowing), geometry));
-            const float* next = outputs.data_ptr<float>();
+            const float* next = outputs.data();
             for (const cv::Point cell : tile.cells) {
                 if (const float found = value(next, cell); !(q.values[rotation](cell) >= found)) {
                     q.values[rotation](cell) = found;
@@ -172,7 +171,7 @@ void Policy::save(ArchiveWriter& out) const {
     if (spec_.network.device == Device::Cuda) {
         out.putBytes(trainedOnCuda);
     }
-    saveTensors(network_->network()->state(), out);
+    network_->save(out);
 }
 
 } // namespace kestrel::grasp

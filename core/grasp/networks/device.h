@@ -10,12 +10,14 @@ namespace kestrel::grasp {
 enum class Device : std::uint8_t { Auto, Cpu, Cuda };
 
 /// `auto`, `cpu` or `cuda`.
-std::optional<Device> deviceNamed(std::string_view name);
-
-/// Whether LibTorch was built with CUDA, and finds a GPU.
-bool hasCuda();
-
-/// Keeps LibTorch on the calling thread, so that results do not depend on the number of cores.
-void useOneTorchThread();
+inline std::optional<Device> deviceNamed(std::string_view name) {
+    if (name == "auto") {
+        return Device::Auto;
+    }
+    if (name == "cpu") {
+        return Device::Cpu;
+    }
+    return name == "cuda" ? std::optional(Device::Cuda) : std::nullopt;
+}
 
 } // namespace kestrel::grasp

@@ -5,16 +5,6 @@
 
 namespace kestrel::grasp {
 
-std::optional<Device> deviceNamed(std::string_view name) {
-    if (name == "auto") {
-        return Device::Auto;
-    }
-    if (name == "cpu") {
-        return Device::Cpu;
-    }
-    return name == "cuda" ? std::optional(Device::Cuda) : std::nullopt;
-}
-
 bool hasCuda() {
     return torch::cuda::is_available();
 }

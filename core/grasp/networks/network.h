@@ -10,6 +10,12 @@
 
 namespace kestrel::grasp {
 
+/// Whether LibTorch was built with CUDA, and finds a GPU.
+bool hasCuda();
+
+/// Keeps LibTorch on the calling thread, so that results do not depend on the number of cores.
+void useOneTorchThread();
+
 /// Views of one size, and the pixels whose Q is wanted.
 struct Batch {
     /// Views × rows × columns × channels.

@@ -1,1 +1,4 @@
-kestrel_library(kestrel_vision_labels PUBLIC kestrel_engine opencv_core PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio pugixml::pugixml)
+kestrel_library(kestrel_vision_labels PUBLIC kestrel_engine opencv_core PRIVATE opencv_imgproc opencv_imgcodecs pugixml::pugixml)
+
+add_subdirectory(ffmpeg)
+add_dependencies(kestrel_vision_labels kestrel_video)

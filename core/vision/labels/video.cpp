@@ -1,6 +1,7 @@
 #include "core/vision/labels/video.h"
 
 #include "core/io/error.h"
+#include "core/io/module.h"
 
 #include <opencv2/videoio.hpp>
 
@@ -28,7 +29,7 @@ constexpr int seekCost = 100;
     1);
 
 std::shared_ptr<cv::VideoCapture> openVideo(const fs::path& video, const std::vector<int>& parameters) {
-    auto capture = std::make_shared<cv::VideoCapture>();
+    std::shared_ptr<cv::VideoCapture> capture(callModule<cv::VideoCapture>("video", "kestrelNewVideoCapture"));
     if (std::error_code absent; fs::is_regular_file(video, absent)) {
         capture->open(fs::absolute(video).string(), cv::CAP_FFMPEG, parameters);
     }

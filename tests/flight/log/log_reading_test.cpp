@@ -372,3 +372,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(LogReadingTest)
 #include "log_reading_test.moc"
+#include "tests/flight/log/log_writer.h"

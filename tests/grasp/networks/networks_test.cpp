@@ -1,5 +1,5 @@
 // LibTorch first: Qt's `slots` macro breaks its headers.
-#include "core/grasp/learning/dense_q_network.h"
+#include "core/grasp/libtorch/dense_q_network.h"
 #include "core/grasp/networks/trainer.h"
 // Then the rest.
 #include "core/engine/parallel.h"
@@ -147,7 +147,7 @@ private slots:
         const torch::Tensor exact = maps.flatten(2)[0].t().index_select(0, batch.places).sigmoid();
         QCOMPARE_GT(exact.select(1, 1).std().item<double>(), 0.05);
         const auto error = [&](const torch::Tensor& q) { return (q - exact).abs().max().item<double>(); };
-        QCOMPARE_LT(error(network.values(view)), bf16 && target == 0 ? 0.02 : 1e-4);
+        QCOMPARE_LT(error(torch::tensor(network.values(view)).view_as(exact)), bf16 && target == 0 ? 0.02 : 1e-4);
         QCOMPARE_LT(error(network.dense().logits(batch).sigmoid()), bf16 ? 0.03 : 1e-4);
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/grasp/learning/q_network.h"
+#include "core/grasp/libtorch/torch_network.h"
 #include "core/grasp/networks/dense_network.h"
 
 #include <mutex>
@@ -8,7 +8,7 @@
 namespace kestrel::grasp {
 
 /// The DenseNet on views of 224×224. On the processor it acts through dense_kernels.h.
-class DenseQNetwork : public QNetwork {
+class DenseQNetwork : public TorchNetwork {
 public:
     static constexpr int side = 224;
 

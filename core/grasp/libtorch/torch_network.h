@@ -1,31 +1,25 @@
 #pragma once
 
-// Brings in LibTorch: include it only from this folder's sources.
-
-#include "core/engine/random.h"
-#include "core/grasp/learning/policy.h"
-#include "core/grasp/learning/view.h"
+#include "core/grasp/learning/backend.h"
 #include "core/grasp/networks/network.h"
 
 namespace kestrel::grasp {
 
-/// A network, with the way in which it reads views. To add one, derive it and list it in q_network.cpp.
-class QNetwork {
+/// To add one, derive it, list it in `makeTorchNetwork`, and offer its name in the setting `network`.
+class TorchNetwork : public QNetwork {
 public:
-    explicit QNetwork(std::shared_ptr<Network> network) : network_(std::move(network)) {}
-    virtual ~QNetwork() = default;
+    explicit TorchNetwork(std::shared_ptr<Network> network) : network_(std::move(network)) {}
 
     [[nodiscard]] const std::shared_ptr<Network>& network() const { return network_; }
-    [[nodiscard]] virtual ViewGeometry geometry() const = 0;
-    [[nodiscard]] virtual bool readsColor() const = 0;
     /// The wanted pixels of each view in turn.
     [[nodiscard]] virtual Batch encode(std::span<const View> views) const = 0;
     /// Draws or reads the first weights. Throws InputError.
     virtual void initialize(Random& random);
 
-    /// Wanted pixels × outputs, from 0 to 1, contiguous and on the processor. Any number of threads may call it while
-    /// the weights stay as they are.
-    [[nodiscard]] torch::Tensor values(const View& view) const;
+    [[nodiscard]] std::vector<float> values(const View& view) const override;
+    [[nodiscard]] std::map<std::string, FloatTensor> weights() const override;
+    void save(ArchiveWriter& out) const override;
+    void load(ArchiveReader& in, Device device) override;
 
 protected:
     /// As Network::logits, for one view and where no gradient is needed.
@@ -35,8 +29,11 @@ private:
     std::shared_ptr<Network> network_;
 };
 
-/// Its weights are all 0, on the processor.
-std::shared_ptr<QNetwork> makeNetwork(const PolicySpec& spec);
+/// As Backend::makeNetwork.
+std::shared_ptr<TorchNetwork> makeTorchNetwork(const PolicySpec& spec);
+
+/// In row-major order, from any device.
+std::vector<float> floatsOf(const torch::Tensor& tensor);
 
 /// As raw floats: LibTorch's own archives can hold code.
 void saveTensors(const std::vector<torch::Tensor>& tensors, ArchiveWriter& out);

@@ -1,7 +1,7 @@
-#include "core/grasp/learning/dense_q_network.h"
+#include "core/grasp/libtorch/dense_q_network.h"
 
-#include "core/grasp/learning/dense_kernels.h"
 #include "core/grasp/learning/safetensors.h"
+#include "core/grasp/libtorch/dense_kernels.h"
 #include "core/io/error.h"
 
 #include <format>
@@ -132,7 +132,7 @@ private:
 };
 
 DenseQNetwork::DenseQNetwork(const PolicySpec& spec)
-    : QNetwork(std::make_shared<DenseNetwork>(spec.network.outputs, spec.network.dense.bf16)),
+    : TorchNetwork(std::make_shared<DenseNetwork>(spec.network.outputs, spec.network.dense.bf16)),
       spec_(spec.network.dense),
       // Any gripper spans just under two margins. With the default one, a view holds the workspace at any angle.
       scale_(1.67 * (spec.gripper.opening + 2 * spec.gripper.fingerThickness) / 0.105) {}
@@ -164,7 +164,7 @@ Batch DenseQNetwork::encode(std::span<const View> views) const {
 }
 
 void DenseQNetwork::initialize(Random& random) {
-    QNetwork::initialize(random);
+    TorchNetwork::initialize(random);
     if (!spec_.weights.empty()) {
         loadTrunks(dense(), spec_.weights);
     }
@@ -182,7 +182,7 @@ std::shared_ptr<const DenseQNetwork::Packed> DenseQNetwork::packed() const {
 torch::Tensor DenseQNetwork::act(const Batch& batch) const {
     // LibTorch has kernels for Intel's matrix unit, which vector code cannot match.
     if (!dense().device().is_cpu() || (spec_.bf16 && __builtin_cpu_supports("amx-tile"))) {
-        return QNetwork::act(batch);
+        return TorchNetwork::act(batch);
     }
     const auto weights = packed();
     const auto rows = static_cast<int>(batch.images.size(1));

@@ -1,20 +1,17 @@
-#include "core/grasp/learning/q_network.h"
+#include "core/grasp/libtorch/torch_network.h"
 
 #include "core/grasp/learning/compact_inputs.h"
-#include "core/grasp/learning/dense_q_network.h"
+#include "core/grasp/libtorch/dense_q_network.h"
 #include "core/io/error.h"
-
-#include <map>
-#include <ranges>
 
 namespace kestrel::grasp {
 
 namespace {
 
-class CompactQNetwork : public QNetwork {
+class CompactQNetwork : public TorchNetwork {
 public:
     explicit CompactQNetwork(const PolicySpec& spec)
-        : QNetwork(makeCompactNetwork(spec.network.outputs)), inputs_(spec.gripper) {}
+        : TorchNetwork(makeCompactNetwork(spec.network.outputs)), inputs_(spec.gripper) {}
 
     [[nodiscard]] ViewGeometry geometry() const override { return inputs_.geometry(); }
     [[nodiscard]] bool readsColor() const override { return false; }
@@ -38,26 +35,17 @@ private:
     CompactInputs inputs_;
 };
 
-template <class Kind>
-std::shared_ptr<QNetwork> make(const PolicySpec& spec) {
-    return std::make_shared<Kind>(spec);
-}
-
-std::map<std::string, std::shared_ptr<QNetwork> (*)(const PolicySpec&)> networks() {
-    return {{"compact", make<CompactQNetwork>}, {"densenet", make<DenseQNetwork>}};
-}
-
 std::span<float> valuesOf(const torch::Tensor& tensor) {
     return {tensor.data_ptr<float>(), static_cast<std::size_t>(tensor.numel())};
 }
 
 } // namespace
 
-void QNetwork::initialize(Random& random) {
+void TorchNetwork::initialize(Random& random) {
     network_->initialize([&] { return random.normal(); });
 }
 
-torch::Tensor QNetwork::values(const View& view) const {
+std::vector<float> TorchNetwork::values(const View& view) const {
     useOneTorchThread();
     const c10::InferenceMode noGradients;
     const torch::Tensor logits = act(encode({&view, 1}).to(network_->device()));
@@ -65,20 +53,50 @@ torch::Tensor QNetwork::values(const View& view) const {
         throw InputError("The network has diverged: its values are not numbers. Take an earlier model, or lower "
                          "learning.rate and train again");
     }
-    return logits.sigmoid().cpu().contiguous();
+    return floatsOf(logits.sigmoid());
 }
 
-std::vector<std::string> networkNames() {
-    return networks() | std::views::keys | std::ranges::to<std::vector>();
-}
-
-std::shared_ptr<QNetwork> makeNetwork(const PolicySpec& spec) {
+std::map<std::string, FloatTensor> TorchNetwork::weights() const {
     useOneTorchThread();
-    auto made = networks().at(spec.network.name)(spec);
+    std::map<std::string, FloatTensor> tensors;
+    for (const auto& items : {network_->named_parameters(), network_->named_buffers()}) {
+        for (const auto& item : items) {
+            std::string name = item.key();
+            // The compact network's layers are no modules, and LibTorch allows no dot in a parameter's own name.
+            if (!name.contains('.')) {
+                name.at(name.rfind('_')) = '.';
+            }
+            tensors[name] = {item.value().sizes().vec(), floatsOf(item.value())};
+        }
+    }
+    return tensors;
+}
+
+void TorchNetwork::save(ArchiveWriter& out) const {
+    saveTensors(network_->state(), out);
+}
+
+void TorchNetwork::load(ArchiveReader& in, Device device) {
+    loadTensors(network_->state(), in);
+    network_->moveTo(device);
+}
+
+std::shared_ptr<TorchNetwork> makeTorchNetwork(const PolicySpec& spec) {
+    useOneTorchThread();
+    std::shared_ptr<TorchNetwork> made;
+    if (spec.network.name == "densenet") {
+        made = std::make_shared<DenseQNetwork>(spec);
+    } else {
+        made = std::make_shared<CompactQNetwork>(spec);
+    }
     if (!spec.guided) {
         made->network()->ignoreReach();
     }
     return made;
+}
+
+std::vector<float> floatsOf(const torch::Tensor& tensor) {
+    return {std::from_range, valuesOf(tensor.detach().cpu().contiguous())};
 }
 
 void saveTensors(const std::vector<torch::Tensor>& tensors, ArchiveWriter& out) {

@@ -1,4 +1,4 @@
-#include "core/grasp/learning/dense_kernels.h"
+#include "core/grasp/libtorch/dense_kernels.h"
 
 #include <algorithm>
 #include <cstring>
@@ -7,7 +7,7 @@
 #undef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS (~(HWY_SSE2 | HWY_AVX2 | HWY_AVX3 | HWY_AVX3_ZEN4 | HWY_EMU128 | HWY_SCALAR))
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/grasp/learning/dense_kernels.cpp"
+#define HWY_TARGET_INCLUDE "core/grasp/libtorch/dense_kernels.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h.
 #include <hwy/aligned_allocator.h>
