@@ -106,6 +106,8 @@ struct StudyInfo {
     /// folder.
     std::function<Report(const Settings&, const std::string&, const std::filesystem::path&, const Context&)>
         convertLabels{};
+    /// Those that its runs may load; see core/io/module.h.
+    std::vector<std::string> modules{};
 };
 
 using Studies = std::span<const StudyInfo* const>;

@@ -7,6 +7,7 @@
 #include "core/engine/run_writer.h"
 #include "core/experiment/sweep_results.h"
 #include "core/io/error.h"
+#include "core/io/module.h"
 
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
@@ -100,6 +101,8 @@ public:
 
     void work() {
         std::erase_if(waiting_, [&](std::size_t run) { return ended(run); });
+        // Once for all workers, which an upgrade in mid-sweep then cannot reach.
+        std::ranges::for_each(sweep_.base.study->modules, loadModule);
         while (!waiting_.empty() || !workers_.empty()) {
             if (share_.interrupted()) {
                 throw Cancelled();

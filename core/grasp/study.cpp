@@ -53,6 +53,7 @@ const StudyInfo& study() {
         .evaluate = evaluate,
         .predict = predictFromArguments,
         .exports = {{"safetensors", "network.safetensors", exportSafetensors}},
+        .modules = {"torch"},
     };
     return info;
 }

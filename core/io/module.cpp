@@ -8,15 +8,32 @@
 
 namespace kestrel {
 
-void* moduleSymbol(const std::string& name, const char* function) {
+namespace {
+
+void* required(void* found) {
+    return found != nullptr
+               ? found
+               : throw std::runtime_error(std::string("A part of Kestrel is missing; install it again: ") + dlerror());
+}
+
+} // namespace
+
+void* loadModule(const std::string& name) {
     const auto file = programPrefix() / ("lib/libkestrel_" + name + ".so");
     // Open MPI's own plugins look for its symbols in the global scope.
-    void* module = dlopen(file.c_str(), RTLD_LAZY | RTLD_GLOBAL);
-    void* symbol = module != nullptr ? dlsym(module, function) : nullptr;
-    if (symbol == nullptr) {
-        throw std::runtime_error(std::string("A part of Kestrel cannot be loaded; install it again. ") + dlerror());
+    constexpr int mode = RTLD_LAZY | RTLD_GLOBAL;
+    if (void* loaded = dlopen(file.c_str(), mode | RTLD_NOLOAD)) {
+        return loaded;
     }
-    return symbol;
+    // The module on the disk would then be that of another version.
+    if (std::filesystem::read_symlink("/proc/self/exe").string().ends_with(" (deleted)")) {
+        throw std::runtime_error("Kestrel has been rebuilt or upgraded since it started; start it again");
+    }
+    return required(dlopen(file.c_str(), mode));
+}
+
+void* moduleSymbol(const std::string& name, const char* function) {
+    return required(dlsym(loadModule(name), function));
 }
 
 } // namespace kestrel

@@ -4,8 +4,11 @@
 
 namespace kestrel {
 
-/// The address of a C function in `lib/libkestrel_NAME.so`, which is loaded by the first call and then stays. Modules
-/// hold what takes too long to load in every process. Throws std::runtime_error.
+/// Loads `lib/libkestrel_NAME.so` for good, and returns its handle. Modules hold what takes too long to load in every
+/// process. Throws std::runtime_error.
+void* loadModule(const std::string& name);
+
+/// The address of a C function in that module.
 void* moduleSymbol(const std::string& name, const char* function);
 
 /// What that function, which takes no arguments, returns.

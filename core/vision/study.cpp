@@ -109,6 +109,7 @@ const StudyInfo& study() {
                const Context& context) {
                 return convertLabels(Dataset(datasetOf(settings), context), format, out, context);
             },
+        .modules = {"video"},
     };
     return info;
 }

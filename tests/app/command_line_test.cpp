@@ -165,6 +165,16 @@ private slots:
         QVERIFY(checkpointOf("swept/runs/02-seed8") == checkpointOf("alone"));
     }
 
+    void startsWithoutTheLibrariesOfItsModules() {
+        qputenv("LD_TRACE_LOADED_OBJECTS", "1");
+        const QByteArray libraries = kestrel("--version").output;
+        qunsetenv("LD_TRACE_LOADED_OBJECTS");
+        QVERIFY(libraries.contains("libQt6Core"));
+        for (const char* slow : {"libtorch", "libavcodec", "libmpi"}) {
+            QVERIFY2(!libraries.contains(slow), slow);
+        }
+    }
+
     void theReferencePagesAreCurrent() {
         for (const std::string page : {"settings", "commands"}) {
             QVERIFY2(kestrel(page.c_str()).output.toStdString() == readFile(KESTREL_DOCS "/" + page + ".md", mebibyte),

@@ -1,6 +1,7 @@
 #include "app/main_window.h"
 #include "app/project_window.h"
 #include "core/io/file.h"
+#include "tests/flight/log/log_writer.h"
 #include "tests/support/user_folders.h"
 #include "tests/support/window.h"
 #include "widgets/common/legend.h"
@@ -305,4 +306,3 @@ private slots:
 
 QTEST_MAIN(FlightControlWindowTest)
 #include "flight_control_window_test.moc"
-#include "tests/flight/log/log_writer.h"

@@ -4,6 +4,7 @@
 #include "core/flight/sim/simulator.h"
 #include "core/flight/study.h"
 #include "core/io/file.h"
+#include "tests/flight/log/log_writer.h"
 #include "tests/support/user_folders.h"
 #include "tests/support/window.h"
 #include "widgets/common/heat_map.h"
@@ -326,4 +327,3 @@ private slots:
 
 QTEST_MAIN(FlightWindowTest)
 #include "flight_window_test.moc"
-#include "tests/flight/log/log_writer.h"

@@ -1,6 +1,7 @@
 #include "core/flight/log/logbook.h"
 #include "core/flight/log/preview.h"
 #include "core/flight/log/proposal.h"
+#include "tests/flight/log/log_writer.h"
 #include "tests/flight/long_logs.h"
 #include "tests/support/fuzz.h"
 #include "tests/support/support.h"
@@ -118,4 +119,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(FlightFuzzTest)
 #include "flight_fuzz_test.moc"
-#include "tests/flight/log/log_writer.h"

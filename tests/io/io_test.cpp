@@ -1,6 +1,7 @@
 #include "core/io/archive.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/io/module.h"
 #include "core/io/number_table.h"
 #include "core/io/yaml_file.h"
 #include "tests/support/support.h"
@@ -22,6 +23,15 @@ private slots:
         writeAtomically(scratch / "file", "new");
         QCOMPARE(readFile(scratch / "file", 10), "new");
         QCOMPARE(std::distance(std::filesystem::directory_iterator(scratch / ""), {}), 1);
+    }
+
+    void aMissingModuleIsNamed() {
+        try {
+            loadModule("absent");
+            QFAIL("It was loaded");
+        } catch (const std::runtime_error& error) {
+            VERIFY_CONTAINS(QString::fromUtf8(error.what()), "lib/libkestrel_absent.so");
+        }
     }
 
     void writersOfOneFileDoNotMix() {

@@ -28,7 +28,9 @@ namespace {
 QThreadPool* drawingThread() {
     static QPointer<QThreadPool> pool;
     if (!pool) {
-        pool = new QThreadPool(QCoreApplication::instance());
+        pool = new QThreadPool;
+        // A last frame must not outlive Qt's own threads, which convert it.
+        qAddPostRoutine([] { delete pool.data(); });
         pool->setMaxThreadCount(1);
         pool->setExpiryTimeout(-1);
         // Software rendering then yields to training. The driver's own threads inherit the priority.

@@ -1,1 +1,1 @@
-kestrel_library(kestrel_grasp_learning PUBLIC kestrel_grasp_state PRIVATE nlohmann_json::nlohmann_json)
+kestrel_library(kestrel_grasp_learning PUBLIC kestrel_grasp_state PRIVATE hwy::hwy nlohmann_json::nlohmann_json)

@@ -86,8 +86,10 @@ std::shared_ptr<TorchNetwork> makeTorchNetwork(const PolicySpec& spec) {
     std::shared_ptr<TorchNetwork> made;
     if (spec.network.name == "densenet") {
         made = std::make_shared<DenseQNetwork>(spec);
-    } else {
+    } else if (spec.network.name == "compact") {
         made = std::make_shared<CompactQNetwork>(spec);
+    } else {
+        throw std::invalid_argument("There is no network " + spec.network.name);
     }
     if (!spec.guided) {
         made->network()->ignoreReach();

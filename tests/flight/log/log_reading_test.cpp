@@ -2,6 +2,7 @@
 #include "core/flight/log/preview.h"
 #include "core/io/file.h"
 #include "core/io/text.h"
+#include "tests/flight/log/log_writer.h"
 #include "tests/flight/log/reading_support.h"
 #include "tests/flight/table/ulog_writer.h"
 
@@ -372,4 +373,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(LogReadingTest)
 #include "log_reading_test.moc"
-#include "tests/flight/log/log_writer.h"

@@ -1,1 +1,2 @@
 kestrel_tests(kestrel_grasp_learning)
+add_dependencies(learning_test kestrel_torch)
