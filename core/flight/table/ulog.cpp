@@ -305,7 +305,8 @@ private:
             return numbers > mostNumbers || columns > logColumnLimit;
         };
         thinned_ = exceeds(plentyOfNumbers);
-        std::erase_if(series_, [&](const auto& entry) { return thinned_ && !isEssential(entry.first); });
+        std::erase_if(
+            series_, [&](const decltype(series_)::value_type& entry) { return thinned_ && !isEssential(entry.first); });
         if (exceeds(logNumberLimit)) {
             throw InputError(
                 file_, std::format("has more than the limit of {} numbers or {} fields in its state and controls; log "

@@ -152,9 +152,8 @@ double Learner::learn(const Lesson& lesson, Random& random, const Context& conte
         const auto draws = state.replay.sample(lesson.batchSize, lesson.importanceCorrection, random);
         Examples examples;
         auto& [views, targets, weights] = examples;
-        for (std::size_t i = 0; i < draws.size(); ++i) {
+        for (const auto [index, weight] : draws) {
             context.throwIfStopped();
-            const std::size_t index = draws[i].index;
             views.push_back(augmentedView(state.replay[index], state.geometry, state.spec.gripper, random));
             auto lessons = lessonsOf(state.replay[index]);
             if (!state.spec.clearing) {
@@ -162,7 +161,7 @@ double Learner::learn(const Lesson& lesson, Random& random, const Context& conte
             }
             for (int output = 0; output < outputs; ++output) {
                 targets.push_back(lessons[output].value_or(0));
-                weights.push_back(lessons[output] ? draws[i].weight : 0);
+                weights.push_back(lessons[output] ? weight : 0);
             }
         }
         const auto [loss, q] = state.trainer->fit(examples, lesson.learningRate, lesson.weightDecay, context);

@@ -19,7 +19,8 @@ inline flight::State drawnState(double time) {
     const auto attitude = [&](double t) {
         const Eigen::Vector3d down =
             Eigen::Vector3d(0, 0, flight::gravity) + (size * pace * pace * (pace * t).sin()).matrix();
-        return Eigen::Quaterniond::FromTwoVectors(Eigen::Vector3d::UnitZ(), down) *
+        // From z to `down`. Eigen's FromTwoVectors takes a quarter of a minute to compile.
+        return Eigen::Quaterniond(down.norm() + down.z(), -down.y(), down.x(), 0).normalized() *
                Eigen::AngleAxisd(0.3 * t + 0.5 * std::sin(0.53 * t), Eigen::Vector3d::UnitZ());
     };
     constexpr double instant = 1e-5;
