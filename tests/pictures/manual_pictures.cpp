@@ -100,6 +100,8 @@ QImage ablation() {
     Plot plot("Attempts", "Success on unseen scenes (%)");
     QHash<QString, int> curves;
     for (const QString& line : QString(benchmark.readAllStandardOutput()).split('\n').mid(1)) {
+        // The figures beside the picture come from the same run.
+        qInfo().noquote() << line;
         if (const QStringList cells = line.split('\t'); cells.size() > 2) {
             if (!curves.contains(cells[0])) {
                 curves[cells[0]] = plot.addCurve(cells[0], seriesColor(plot.curveCount()), Plot::Style::Line);
