@@ -73,6 +73,9 @@ class PatientPlot : public QCustomPlot {
 public:
     using QCustomPlot::QCustomPlot;
 
+    /// Whether its next painting will draw everything. Until then its layers may have no buffers.
+    [[nodiscard]] bool stale() const { return stale_; }
+
 protected:
     void resizeEvent(QResizeEvent* /*event*/) override {
         setViewport(rect());
@@ -251,7 +254,7 @@ void PlotCanvas::redraw() {
 }
 
 void PlotCanvas::redrawMarks() {
-    if (isVisible()) {
+    if (isVisible() && !static_cast<const PatientPlot&>(*plot_).stale()) {
         plot_->layer("overlay")->replot();
     }
 }
